@@ -1,0 +1,43 @@
+# One folder is one library, with its unit tests beside it.
+
+if(SCANLIGHT_DEVELOPER)
+  enable_testing()
+  find_package(GTest CONFIG REQUIRED)
+  add_custom_target(unit-tests)
+endif()
+
+# scanlight_test(NAME SOURCES file... [LINKS target...] [LABELS label...]) makes and registers bin/tests/NAME_test.
+function(scanlight_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINKS;LABELS")
+  add_executable(${name}_test ${arg_SOURCES})
+  set_target_properties(${name}_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/tests)
+  target_include_directories(${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_compile_options(${name}_test PRIVATE -O1)
+  target_link_libraries(${name}_test PRIVATE ${arg_LINKS} GTest::gmock_main)
+  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+  if("unit" IN_LIST arg_LABELS)
+    add_dependencies(unit-tests ${name}_test)
+  endif()
+endfunction()
+
+# scanlight_module(NAME [USES target...] [TEST_USES target...]) makes sl_NAME of this folder's sources,
+# and NAME_test of its *_test.cpp files.
+function(scanlight_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "USES;TEST_USES")
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp *.cu)
+  file(GLOB tests CONFIGURE_DEPENDS *_test.cpp)
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+  if(sources)
+    add_library(sl_${name} STATIC ${sources})
+    set(scope PUBLIC)
+  else()
+    add_library(sl_${name} INTERFACE)
+    set(scope INTERFACE)
+  endif()
+  target_include_directories(sl_${name} ${scope} ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(sl_${name} ${scope} ${arg_USES})
+  if(SCANLIGHT_DEVELOPER AND tests)
+    scanlight_test(${name} SOURCES ${tests} LINKS sl_${name} ${arg_TEST_USES} LABELS unit)
+  endif()
+endfunction()

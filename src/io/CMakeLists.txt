@@ -1,0 +1,6 @@
+add_subdirectory(common)
+add_subdirectory(image)
+add_subdirectory(points)
+add_subdirectory(splats)
+add_subdirectory(ply)
+add_subdirectory(meshes)

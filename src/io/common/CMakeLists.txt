@@ -1,0 +1,1 @@
+scanlight_module(io_common USES sl_base sl_math)

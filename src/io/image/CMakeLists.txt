@@ -1,0 +1,1 @@
+scanlight_module(io_image USES sl_io_common)

@@ -1,0 +1,1 @@
+scanlight_module(io_meshes USES sl_io_common)

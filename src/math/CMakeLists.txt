@@ -1,0 +1,1 @@
+scanlight_module(math USES sl_base)
