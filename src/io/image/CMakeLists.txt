@@ -1,1 +1,5 @@
-scanlight_module(io_image USES sl_io_common)
+find_package(PNG REQUIRED GLOBAL)
+find_package(libjpeg-turbo CONFIG REQUIRED GLOBAL)
+find_package(WebP CONFIG REQUIRED GLOBAL)
+find_package(OpenEXR CONFIG REQUIRED GLOBAL)
+scanlight_module(io_image USES sl_io_common PNG::PNG libjpeg-turbo::turbojpeg WebP::webp OpenEXR::OpenEXR)
