@@ -10,3 +10,4 @@ include(cmake/Toolchain.cmake)
 include(cmake/Module.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tests/fuzz)

@@ -11,7 +11,7 @@
 namespace scanlight::io::las {
 namespace {
 
-constexpr std::size_t kBlockBytes = 1 << 20;
+constexpr std::size_t kBlockBytes = 512 << 10;
 
 /// One array of a batch, made by `convert` from each record.
 template <class Convert>
