@@ -1,0 +1,69 @@
+// Encodings of numbers that several splat formats share.
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+#include <filesystem>
+
+#include "base/fail.h"
+#include "math/sh.h"
+#include "scanlight/data.h"
+
+namespace scanlight::io {
+
+static_assert(std::endian::native == std::endian::little, "Records are copied to and from memory as they are.");
+
+template <class T>
+T load_unaligned(const std::byte* bytes) {
+  T value;
+  std::memcpy(&value, bytes, sizeof value);
+  return value;
+}
+
+/// IEEE 754 binary16.
+inline float float_from_half(std::uint16_t half) {
+  const std::uint32_t shifted = (half & 0x7FFFU) << 13;
+  const bool is_finite = (half & 0x7C00) != 0x7C00;
+  // The product corrects the exponent's bias, and is right for subnormal numbers too.
+  const float magnitude =
+      is_finite ? std::bit_cast<float>(shifted) * 0x1p112F : std::bit_cast<float>(shifted | 0x7F800000U);
+  return (half & 0x8000) != 0 ? -magnitude : magnitude;
+}
+
+inline double unit_from_byte(std::byte value) { return std::to_integer<int>(value) / 255.0; }
+
+inline double mix(double low, double high, double fraction) { return low + (high - low) * fraction; }
+
+/// The constant SH coefficient of a colour channel from 0 to 1.
+inline float sh_from_color(double color) { return static_cast<float>((color - 0.5) / kShConstant); }
+
+/// Infinite logits give exactly 0 and 1.
+inline float opacity_from_logit(double logit) { return static_cast<float>(1 / (1 + std::exp(-logit))); }
+
+/// A unit quaternion from its three smallest components, in order; the one at `largest` is positive.
+inline Float4 complete_quaternion(const Double3& smallest, unsigned largest) {
+  const double rest = 1 - (square(smallest[0]) + square(smallest[1]) + square(smallest[2]));
+  Float4 quaternion{};
+  for (unsigned i = 0; i < 3; ++i) quaternion[i < largest ? i : i + 1] = static_cast<float>(smallest[i]);
+  quaternion[largest] = static_cast<float>(std::sqrt(max(rest, 0.0)));
+  return quaternion;
+}
+
+/// None of the three smallest components exceeds the root of a half, so that is the range that 0 to 1 stands for.
+inline double small_component_from_unit(double unit) { return (unit * 2 - 1) / std::numbers::sqrt2; }
+
+/// Refuses compressed data that claims to hold far more than real data does, which shrinks some tens of times at best.
+inline void check_expansion(const std::filesystem::path& file, std::uint64_t stored_bytes, double expanded_bytes) {
+  constexpr double kFreeBytes = 256 << 20;
+  constexpr double kRatio = 200;
+  if (expanded_bytes > kFreeBytes + kRatio * static_cast<double>(stored_bytes)) {
+    fail_in(file,
+            "claims that {} bytes expand to {:.0f}, over the limit of 256 MiB plus {} times their size. It is damaged "
+            "or not real data: export it again, as PLY if need be.",
+            stored_bytes, expanded_bytes, kRatio);
+  }
+}
+
+}  // namespace scanlight::io
