@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "io/common/model.h"
+
+namespace scanlight::io {
+
+template <class MaybeConstMaterial>
+auto textures_of(MaybeConstMaterial& material) {
+  return std::array{&material.base_color_texture, &material.emission_texture, &material.metallic_roughness_texture,
+                    &material.normal_texture};
+}
+
+/// Decodes the image file that `referrer` names, or fails saying why not.
+Image load_sibling_image(const std::filesystem::path& referrer, std::string_view name);
+
+/// Collects the images that a file's materials ask for, to decode those in use together and each once.
+class TextureLoader {
+ public:
+  /// An image that stays empty until finish(). Requests with one `name` share it. `load` may run on any thread.
+  std::shared_ptr<const Image> request(const std::string& name, std::function<Image()> load);
+
+  /// Textures that cannot be loaded, or that lie on a mesh without texture coordinates, are removed and noted.
+  void finish(Model& model, std::vector<std::string>& notes);
+
+ private:
+  struct Request {
+    std::shared_ptr<Image> image;
+    std::function<Image()> load;
+    std::string problem;
+  };
+
+  std::map<std::string, Request> requests_;
+};
+
+}  // namespace scanlight::io
