@@ -34,6 +34,13 @@ void repair_normals(Mesh& mesh) {
   }
 }
 
+const std::vector<Triangle>& PolygonSplitter::split(std::span<const Double3> outline) {
+  while (corners_.size() < outline.size()) corners_.push_back(corners_.size());
+  triangles_.clear();
+  triangulate(outline, std::span(corners_).first(outline.size()), triangles_);
+  return triangles_;
+}
+
 std::vector<std::uint32_t> number_distinct(std::span<const std::byte> records, std::size_t record_bytes) {
   const std::size_t count = records.size() / record_bytes;
   if (count >= std::numeric_limits<std::uint32_t>::max()) {

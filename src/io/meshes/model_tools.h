@@ -20,6 +20,17 @@ Vec3d area_normal(const Double3& a, const Double3& b, const Double3& c);
 /// Gives every normal unit length. One that has no direction takes that of the triangles around it.
 void repair_normals(Mesh& mesh);
 
+/// Triangulates one polygon after another without allocating for each.
+class PolygonSplitter {
+ public:
+  /// Triangles of indices into `outline`, valid until the next call.
+  const std::vector<Triangle>& split(std::span<const Double3> outline);
+
+ private:
+  std::vector<std::uint32_t> corners_;
+  std::vector<Triangle> triangles_;
+};
+
 /// Numbers the distinct values among records of `record_bytes` each, in order of first appearance.
 std::vector<std::uint32_t> number_distinct(std::span<const std::byte> records, std::size_t record_bytes);
 
