@@ -1,8 +1,14 @@
 #include "io/splats/batch.h"
 
+#include <fmt/format.h>
+
 #include "io/splats/transform.h"
 
 namespace scanlight::io {
+
+std::string note_on_sh_degree(int stored_degree) {
+  return fmt::format("SH of degree {} was cut to degree {}.", stored_degree, kMaxShDegree);
+}
 
 SplatDelivery::SplatDelivery(const ReadOptions& options, Sink& sink, std::uint64_t total)
     : sink_(sink), metres_per_unit_(options.metres_per_unit.value_or(1)), total_(total) {}
@@ -15,6 +21,7 @@ void SplatDelivery::add(Splats batch) {
 }
 
 FileFacts SplatDelivery::facts(std::vector<std::string> notes) const {
+  if (delivered_ == 0) notes.emplace_back("The file is empty: it holds no splats.");
   return {.kind = Kind::splats,
           .georeference = {.metres_per_unit = {metres_per_unit_, metres_per_unit_, metres_per_unit_}},
           .notes = std::move(notes)};

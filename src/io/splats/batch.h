@@ -64,6 +64,9 @@ void for_each_batch(std::uint64_t total, const Visit& visit) {
   }
 }
 
+/// For a file with more bands than are kept.
+std::string note_on_sh_degree(int stored_degree);
+
 /// Hands the batches of one file to a sink, in metres, and reports progress.
 class SplatDelivery {
  public:

@@ -1,4 +1,4 @@
-// Encodings of numbers that several splat formats share.
+// Encodings of numbers, and limits, that several splat formats share.
 #pragma once
 
 #include <bit>
@@ -8,8 +8,7 @@
 #include <filesystem>
 
 #include "base/fail.h"
-#include "math/sh.h"
-#include "scanlight/data.h"
+#include "io/splats/batch.h"
 
 namespace scanlight::io {
 
@@ -39,6 +38,12 @@ inline double mix(double low, double high, double fraction) { return low + (high
 /// The constant SH coefficient of a colour channel from 0 to 1.
 inline float sh_from_color(double color) { return static_cast<float>((color - 0.5) / kShConstant); }
 
+/// Colour and opacity from four bytes.
+inline void set_rgba(const SplatRef& splat, const std::byte* rgba) {
+  for (int i = 0; i < 3; ++i) splat.sh[0][i] = sh_from_color(unit_from_byte(rgba[i]));
+  splat.opacity = static_cast<float>(unit_from_byte(rgba[3]));
+}
+
 /// Infinite logits give exactly 0 and 1.
 inline float opacity_from_logit(double logit) { return static_cast<float>(1 / (1 + std::exp(-logit))); }
 
@@ -53,6 +58,10 @@ inline Float4 complete_quaternion(const Double3& smallest, unsigned largest) {
 
 /// None of the three smallest components exceeds the root of a half, so that is the range that 0 to 1 stands for.
 inline double small_component_from_unit(double unit) { return (unit * 2 - 1) / std::numbers::sqrt2; }
+
+inline void require_bytes(const InputFile& file) {
+  if (file.size() == 0) fail_in(file.path(), "is empty. Copy or export it again.");
+}
 
 /// Refuses compressed data that claims to hold far more than real data does, which shrinks some tens of times at best.
 inline void check_expansion(const std::filesystem::path& file, std::uint64_t stored_bytes, double expanded_bytes) {

@@ -34,7 +34,7 @@ void check_size(const std::filesystem::path& path, std::uint64_t bytes, std::uin
 }  // namespace
 
 SogBundle::SogBundle(const InputFile& file) : path_(file.path()), stored_bytes_(file.size()) {
-  if (file.size() == 0) fail_in(path_, "is empty. Copy or export it again.");
+  require_bytes(file);
   if (file.size() >= 2 && as_text(file.read(0, 2)) == "PK") {
     archive_ = open_archive(path_);
     description_ = extract("meta.json", kMaxDescriptionBytes);
