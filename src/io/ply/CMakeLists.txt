@@ -1,1 +1,1 @@
-scanlight_module(io_ply USES sl_io_common)
+scanlight_module(io_ply USES sl_io_meshes sl_io_points sl_io_splats)
