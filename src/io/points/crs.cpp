@@ -1,5 +1,7 @@
 #include "io/points/crs.h"
 
+#include <algorithm>
+#include <cctype>
 #include <string_view>
 
 #include "io/points/proj_context.h"
@@ -44,17 +46,21 @@ bool same_crs(const std::string& wkt_a, const std::string& wkt_b) {
 
 std::string crs_name(const std::string& wkt) {
   ProjContext proj(ProjContext::Database::closed);
-  return name_of(proj.parse(wkt));
+  return name_of(proj.parse_wkt(wkt));
 }
 
-std::string crs_wkt(const std::string& definition) {
+std::string crs_wkt(const std::string& code) {
+  if (is_wkt(code)) return code;
+  // PROJ would take other text as a name to search for, and answer with the nearest match.
+  const auto in_code = [](unsigned char c) { return std::isalnum(c) != 0 || c == ':' || c == '+'; };
+  if (code.find(':') == std::string::npos || !std::ranges::all_of(code, in_code)) return "";
   ProjContext proj;
-  return proj.wkt(proj.parse(definition));
+  return proj.wkt(proj.parse(code));
 }
 
 bool is_projected_in_metres(const std::string& wkt) {
   ProjContext proj(ProjContext::Database::closed);
-  const CrsParts parts = proj.split(proj.parse(wkt));
+  const CrsParts parts = proj.split(proj.parse_wkt(wkt));
   return parts.type == PJ_TYPE_PROJECTED_CRS && parts.horizontal_unit.metres == 1 && parts.height_unit().metres == 1;
 }
 

@@ -12,8 +12,8 @@ bool same_crs(const std::string& wkt_a, const std::string& wkt_b);
 /// Such as "WGS 84 / UTM zone 17N", or "unknown".
 std::string crs_name(const std::string& wkt);
 
-/// The WKT of anything that PROJ reads as a coordinate system, such as "EPSG:2154"; otherwise empty.
-std::string crs_wkt(const std::string& definition);
+/// The WKT of a code such as "EPSG:2154" or "EPSG:2154+5720". WKT is returned as it is; anything else gives no text.
+std::string crs_wkt(const std::string& code);
 
 bool is_projected_in_metres(const std::string& wkt);
 

@@ -172,7 +172,7 @@ const PJ* horizontal_crs(ProjContext& proj, const GeoKeys& keys) {
   if (keys.code(Key::model) == kGeographicModel) return proj.parse("EPSG:4326");
   // Nothing is known but the units. Metres need no system to carry them.
   if (unit.metres == 1 && unit_of(proj, keys.code(Key::vertical_unit)).value_or(unit).metres == 1) return nullptr;
-  return proj.parse(
+  return proj.parse_wkt(
       fmt::format(R"(LOCAL_CS["{0}",LOCAL_DATUM["{0}",0],UNIT["{1}",{2}],AXIS["X",EAST],AXIS["Y",NORTH]])", keys.name(),
                   unit.name, unit.metres));
 }
@@ -195,12 +195,12 @@ std::string resolve_crs(const GeoKeyRecords& records, const std::string& stated_
   const GeoKeys keys(records);
   ProjContext proj;
   ProjContext without_database(ProjContext::Database::closed);
-  const CrsParts stated = without_database.split(without_database.parse(stated_wkt));
+  const CrsParts stated = without_database.split(without_database.parse_wkt(stated_wkt));
   if (stated.horizontal != nullptr) {
     const std::optional<LengthUnit> unit = unit_of(proj, keys.code(Key::vertical_unit));
     if (stated.vertical_unit || !unit || unit->same_as(stated.horizontal_unit)) return stated_wkt;
   }
-  const PJ* horizontal = stated.horizontal != nullptr ? proj.parse(stated_wkt) : horizontal_crs(proj, keys);
+  const PJ* horizontal = stated.horizontal != nullptr ? proj.parse_wkt(stated_wkt) : horizontal_crs(proj, keys);
   if (horizontal == nullptr) return stated_wkt;
   const PJ* whole = proj.join(horizontal, vertical_crs(proj, keys, proj.split(horizontal)));
   return proj.wkt(whole != nullptr ? whole : horizontal);

@@ -35,16 +35,22 @@ Double3 median_by_x(std::span<const Double3> sample) {
   return *middle;
 }
 
-/// Allows for a few stray points.
+/// Whether all but a few stray points are angles that lie close enough together for one projection. Local coordinates
+/// under a wrong label seldom are.
 bool could_be_degrees(std::span<const Double3> sample) {
-  const auto outside = [](const Double3& p) { return p[0] < -180 || p[0] > 360 || std::abs(p[1]) > 90; };
+  constexpr double kReachDeg = 30;
+  const Double3 centre = median_by_x(sample);
+  const auto outside = [&](const Double3& p) {
+    return p[0] < -180 || p[0] > 360 || std::abs(p[1]) > 90 || std::abs(p[1] - centre[1]) > kReachDeg ||
+           std::abs(std::remainder(p[0] - centre[0], 360)) > kReachDeg;
+  };
   return std::ranges::count_if(sample, outside) <= std::ssize(sample) / 100;
 }
 
 /// The UTM zone of a position in degrees, on the datum and with the heights of its own system.
 std::string utm_wkt(const std::string& geographic_wkt, const Double3& position_deg) {
   ProjContext proj;
-  const CrsParts source = proj.split(proj.parse(geographic_wkt));
+  const CrsParts source = proj.split(proj.parse_wkt(geographic_wkt));
   const int zone = static_cast<int>(clamp(position_deg[0] + 180, 0.0, 540.0) / 6) % 60 + 1;
   const bool north = position_deg[1] >= 0;
   const std::string name = fmt::format("{} / UTM zone {}{}", name_of(source.horizontal), zone, north ? 'N' : 'S');
@@ -65,16 +71,15 @@ std::string requested_wkt(const std::string& definition) {
         crs != nullptr ? name_of(crs) : definition);
   }
   // WKT is kept to the letter, so that the tiles of one survey compare equal as text.
-  return proj_context_guess_wkt_dialect(proj.get(), definition.c_str()) != PJ_GUESSED_NOT_WKT ? definition
-                                                                                              : proj.wkt(crs);
+  return is_wkt(definition) ? definition : proj.wkt(crs);
 }
 
 /// The change of horizontal coordinates between two systems. Heights would need geoid grids, which PROJ downloads.
 class Transform {
  public:
   Transform(const std::string& source_wkt, const std::string& target_wkt) {
-    const CrsParts source = proj_.split(proj_.parse(source_wkt));
-    const CrsParts target = proj_.split(proj_.parse(target_wkt));
+    const CrsParts source = proj_.split(proj_.parse_wkt(source_wkt));
+    const CrsParts target = proj_.split(proj_.parse_wkt(target_wkt));
     geocentric_ = source.type == PJ_TYPE_GEOCENTRIC_CRS;
     const PJ* found =
         proj_.make(proj_create_crs_to_crs_from_pj, source.horizontal, target.horizontal, nullptr, nullptr);
@@ -113,11 +118,11 @@ Placement::Placement(const std::filesystem::path& path, const std::string& wkt, 
                      const ReadOptions& options, std::span<const Double3> sample)
     : georeference_{.grid = grid} {
   ProjContext proj(ProjContext::Database::closed);
-  CrsParts source = proj.split(proj.parse(wkt));
+  CrsParts source = proj.split(proj.parse_wkt(wkt));
   if (!wkt.empty() && source.horizontal == nullptr) {
     notes_.emplace_back("The coordinate system cannot be understood and is ignored; --units states the unit.");
   } else if (source.is_geographic() && (options.metres_per_unit || !could_be_degrees(sample))) {
-    notes_.push_back(fmt::format("The coordinate system, {}, is ignored because the coordinates are not degrees.",
+    notes_.push_back(fmt::format("The coordinate system, {}, is ignored because the coordinates cannot be its degrees.",
                                  name_of(source.horizontal)));
     source = {};
   }
@@ -160,7 +165,7 @@ void Placement::take_units(const CrsParts& source, const ReadOptions& options) {
 void Placement::project(const std::filesystem::path& path, const CrsParts& source, const std::string& target_wkt,
                         const Double3& example) {
   ProjContext proj(ProjContext::Database::closed);
-  const CrsParts target = proj.split(proj.parse(target_wkt));
+  const CrsParts target = proj.split(proj.parse_wkt(target_wkt));
   const std::string route = fmt::format("from {} to {}", name_of(source.horizontal), name_of(target.horizontal));
   projection_ = std::make_unique<Projection>(georeference_.crs_wkt, target_wkt);
   Transform& transform = projection_->local();

@@ -4,6 +4,11 @@
 #include <cmath>
 
 namespace scanlight::io {
+namespace {
+
+const PJ* if_crs(const PJ* object) { return object != nullptr && proj_is_crs(object) != 0 ? object : nullptr; }
+
+}  // namespace
 
 bool LengthUnit::same_as(const LengthUnit& other) const { return std::abs(metres / other.metres - 1) < 1e-7; }
 
@@ -22,17 +27,16 @@ ProjContext::~ProjContext() {
   proj_context_destroy(context_);
 }
 
+const PJ* ProjContext::parse_wkt(const std::string& wkt) {
+  // Survey software often strays from the grammar.
+  const std::array<const char*, 2> lenient = {"STRICT=NO", nullptr};
+  return if_crs(make(proj_create_from_wkt, wkt.c_str(), lenient.data(), nullptr, nullptr));
+}
+
 const PJ* ProjContext::parse(const std::string& definition) {
   if (definition.empty()) return nullptr;
-  const PJ* crs = nullptr;
-  if (proj_context_guess_wkt_dialect(context_, definition.c_str()) != PJ_GUESSED_NOT_WKT) {
-    // Survey software often strays from the grammar.
-    const std::array<const char*, 2> lenient = {"STRICT=NO", nullptr};
-    crs = make(proj_create_from_wkt, definition.c_str(), lenient.data(), nullptr, nullptr);
-  } else {
-    crs = make(proj_create, (definition.starts_with('+') ? definition + " +type=crs" : definition).c_str());
-  }
-  return crs != nullptr && proj_is_crs(crs) != 0 ? crs : nullptr;
+  if (is_wkt(definition)) return parse_wkt(definition);
+  return if_crs(make(proj_create, (definition.starts_with('+') ? definition + " +type=crs" : definition).c_str()));
 }
 
 const PJ* ProjContext::without_datum_shift(const PJ* crs) {
@@ -72,6 +76,10 @@ std::string ProjContext::wkt(const PJ* crs) const {
     if (const char* text = proj_as_wkt(context_, crs, version, one_line.data())) return text;
   }
   return "";
+}
+
+bool is_wkt(const std::string& text) {
+  return proj_context_guess_wkt_dialect(nullptr, text.c_str()) != PJ_GUESSED_NOT_WKT;
 }
 
 std::string name_of(const PJ* object) {

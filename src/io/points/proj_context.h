@@ -47,7 +47,9 @@ class ProjContext {
   }
   PJ_CONTEXT* get() const { return context_; }
 
-  /// A coordinate system from WKT or any other definition; null if it is not one.
+  /// Null if the text is not a coordinate system in WKT.
+  const PJ* parse_wkt(const std::string& wkt);
+  /// The same for any definition that PROJ reads. Some of them name files to open, so this is for the user's text.
   const PJ* parse(const std::string& definition);
   CrsParts split(const PJ* crs);
   /// `horizontal` alone if `vertical` is null.
@@ -62,6 +64,8 @@ class ProjContext {
   PJ_CONTEXT* context_;
   std::vector<PJ*> objects_;
 };
+
+bool is_wkt(const std::string& text);
 
 /// "unknown" for null.
 std::string name_of(const PJ* object);

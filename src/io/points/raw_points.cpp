@@ -11,11 +11,11 @@
 namespace scanlight::io {
 namespace {
 
-/// In the order of Field.
+/// In the order of Field, each with its plainest name first.
 constexpr std::array<std::string_view, kFieldCount> kFieldNames = {
     "x easting east e posx positionx xcoord",
     "y northing north n posy positiony ycoord",
-    "z elevation elev height h altitude alt posz positionz zcoord",
+    "z elevation elev ele altitude alt height h posz positionz zcoord",
     "red r rf",
     "green g gf",
     "blue b bf",
@@ -35,15 +35,36 @@ Float3 unpack_rgb(double packed) {
 
 }  // namespace
 
-std::optional<Field> field_named(std::string_view name) {
-  std::string key = to_lower(name);
-  std::erase_if(key, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+std::string_view field_name(Field field) {
+  std::string_view names = kFieldNames[static_cast<std::size_t>(field)];
+  return take_word(names);
+}
+
+std::vector<Binding> bind_by_name(const std::vector<std::string>& names) {
+  std::vector<std::string> keys;
+  for (const std::string& name : names) {
+    std::erase_if(keys.emplace_back(to_lower(name)),
+                  [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
+  }
+  std::vector<Binding> bindings;
   for (std::size_t field = 0; field < kFieldCount; ++field) {
-    for (std::string_view names = kFieldNames[field]; !names.empty();) {
-      if (take_word(names) == key) return static_cast<Field>(field);
+    for (std::string_view choices = kFieldNames[field]; !choices.empty();) {
+      const std::size_t column = std::ranges::find(keys, take_word(choices)) - keys.begin();
+      if (column == keys.size()) continue;
+      bindings.push_back({static_cast<Field>(field), column});
+      break;
     }
   }
-  return std::nullopt;
+  return bindings;
+}
+
+std::optional<std::size_t> column_of(const std::vector<Binding>& bindings, Field field) {
+  const auto found = std::ranges::find(bindings, field, &Binding::field);
+  return found != bindings.end() ? std::optional(found->column) : std::nullopt;
+}
+
+bool binds_position(const std::vector<Binding>& bindings) {
+  return std::ranges::all_of(kPositionFields, [&](Field field) { return column_of(bindings, field).has_value(); });
 }
 
 void Record::append_to(RawPoints& batch) const {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -36,8 +37,22 @@ inline constexpr FieldTriple kPositionFields = {Field::x, Field::y, Field::z};
 inline constexpr FieldTriple kColorFields = {Field::red, Field::green, Field::blue};
 inline constexpr FieldTriple kNormalFields = {Field::nx, Field::ny, Field::nz};
 
-/// The field that a column's name means, ignoring case and punctuation.
-std::optional<Field> field_named(std::string_view name);
+/// 0 to 2 for the fields of the position.
+constexpr std::optional<int> axis_of(Field field) {
+  return field <= Field::z ? std::optional(static_cast<int>(field)) : std::nullopt;
+}
+std::string_view field_name(Field field);
+
+/// A column of a table or a member of a record, and the field that it fills.
+struct Binding {
+  Field field;
+  std::size_t column;
+};
+
+/// Binds columns by their names, ignoring case and punctuation. Where several fit a field, the plainest name wins.
+std::vector<Binding> bind_by_name(const std::vector<std::string>& names);
+std::optional<std::size_t> column_of(const std::vector<Binding>& bindings, Field field);
+bool binds_position(const std::vector<Binding>& bindings);
 
 /// One point's values by field. The fields that have been set say which arrays the point joins.
 class Record {

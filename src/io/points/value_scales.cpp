@@ -20,6 +20,7 @@ T saturate(float value) {
 void ValueScales::measure(const RawPoints& batch) {
   has_points_ |= !batch.points.positions.empty();
   has_colors_ |= !batch.colors.empty();
+  has_intensities_ |= !batch.intensities.empty();
   for (const Float3& color : batch.colors) {
     const float brightest = max(color[0], max(color[1], color[2]));
     if (brightest > brightest_ && std::isfinite(brightest)) brightest_ = brightest;
@@ -33,8 +34,9 @@ void ValueScales::measure(const RawPoints& batch) {
 }
 
 bool ValueScales::settled() const {
-  const bool colors = !has_colors_ || brightest_ > (hints_.color_bits ? 0 : 255);
-  return has_points_ && colors && (!has_intensities() || hints_.unit_intensities);
+  const bool colors = !(has_colors_ || hints_.expects_colors) || brightest_ > (hints_.color_bits ? 0 : 255);
+  const bool intensities = !(has_intensities_ || hints_.expects_intensities) || hints_.intensity_factor;
+  return has_points_ && colors && intensities;
 }
 
 ValueScales::Mapping ValueScales::color_mapping() const {
@@ -56,7 +58,7 @@ ValueScales::Mapping ValueScales::intensity_mapping() const {
     return {static_cast<float>(factor), static_cast<float>(0.5 - low * factor),
             fmt::format("Intensities from {:g} to {:g} are scaled to 0 to 65535.", low, high)};
   };
-  if (hints_.unit_intensities) return {.factor = 65535};
+  if (hints_.intensity_factor) return {.factor = *hints_.intensity_factor};
   if (whole_intensities_ && within(0, 65535)) return {};
   // The usual scales come first, so that the files of one survey agree with each other.
   if (within(0, 1)) return stretch(0, 1);
@@ -93,7 +95,7 @@ void ValueScales::describe(std::vector<std::string>& notes) const {
     if (!note.empty()) notes.push_back(note);
   };
   if (has_colors_) add(brightest_ > 0 ? color_mapping().note : "Every colour is zero, so colour is left out.");
-  if (has_intensities()) add(intensity_mapping().note);
+  if (has_intensities_) add(intensity_mapping().note);
 }
 
 }  // namespace scanlight::io

@@ -13,8 +13,11 @@ namespace scanlight::io {
 /// What a format or the user says in advance.
 struct ScaleHints {
   std::optional<int> color_bits;
-  bool integer_colors = false;    ///< Rules out colour from 0 to 1.
-  bool unit_intensities = false;  ///< Intensities run from 0 to 1.
+  bool integer_colors = false;  ///< Rules out colour from 0 to 1.
+  std::optional<float> intensity_factor;
+  /// For files of several scans, in which the first batch need not have every array.
+  bool expects_colors = false;
+  bool expects_intensities = false;
 };
 
 class ValueScales {
@@ -38,11 +41,11 @@ class ValueScales {
   };
   Mapping color_mapping() const;
   Mapping intensity_mapping() const;
-  bool has_intensities() const { return lowest_intensity_ <= highest_intensity_; }
 
   ScaleHints hints_;
   bool has_points_ = false;
   bool has_colors_ = false;
+  bool has_intensities_ = false;
   float brightest_ = 0;
   float lowest_intensity_ = kInfinity;
   float highest_intensity_ = -kInfinity;
