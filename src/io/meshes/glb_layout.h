@@ -1,8 +1,12 @@
-// Numbers fixed by the glTF 2.0 specification that both reading and writing need.
+// Numbers and names fixed by the glTF 2.0 specification that both reading and writing need.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <array>
+#include <cmath>
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 namespace scanlight::io::gltf {
@@ -27,6 +31,10 @@ struct GlbHeader {
 
 enum class Component { int8 = 5120, uint8 = 5121, int16 = 5122, uint16 = 5123, uint32 = 5125, float32 = 5126 };
 
+constexpr std::size_t component_bytes(Component component) {
+  return component <= Component::uint8 ? 1 : component <= Component::uint16 ? 2 : 4;
+}
+
 enum class Mode { points, lines, line_loop, line_strip, triangles, triangle_strip, triangle_fan };
 
 /// An accessor's type by how many components it has.
@@ -37,5 +45,13 @@ inline constexpr std::array<std::string_view, 17> kTypeOfWidth = {
 inline constexpr std::array<std::uint64_t, 3> kWrapCodes = {10497, 33071, 33648};
 
 inline constexpr const char* kSplatting = "KHR_gaussian_splatting";
+
+inline std::string splat_attribute(std::string_view name) { return fmt::format("{}:{}", kSplatting, name); }
+
+/// The attribute of an SH coefficient, counted across all degrees.
+inline std::string sh_attribute(int coefficient) {
+  const int degree = static_cast<int>(std::sqrt(coefficient));
+  return splat_attribute(fmt::format("SH_DEGREE_{}_COEF_{}", degree, coefficient - degree * degree));
+}
 
 }  // namespace scanlight::io::gltf

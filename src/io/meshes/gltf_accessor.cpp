@@ -9,21 +9,18 @@ namespace {
 
 /// Calls `function` with a value of the component's type.
 template <class Function>
-auto with_type(Component component, Function function) {
+void with_type(Component component, Function function) {
   switch (component) {
     case Component::int8: return function(std::int8_t{});
     case Component::uint8: return function(std::uint8_t{});
     case Component::int16: return function(std::int16_t{});
     case Component::uint16: return function(std::uint16_t{});
     case Component::uint32: return function(std::uint32_t{});
-    case Component::float32: break;
+    case Component::float32: return function(float{});
   }
-  return function(float{});
 }
 
-std::size_t element_bytes(const Elements& elements) {
-  return elements.width * with_type(elements.component, [](auto value) { return sizeof value; });
-}
+std::size_t element_bytes(const Elements& elements) { return elements.width * component_bytes(elements.component); }
 
 Component read_component(const Field& field) {
   using enum Component;

@@ -8,11 +8,6 @@
 #include "base/fail.h"
 
 namespace scanlight::io {
-namespace {
-
-bool has_direction(const Vec3d& v) { return is_finite(v) && length(v) > 1e-20; }
-
-}  // namespace
 
 Vec3d area_normal(const Double3& a, const Double3& b, const Double3& c) {
   return cross(to_vec(b) - to_vec(a), to_vec(c) - to_vec(a));

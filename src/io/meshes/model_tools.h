@@ -14,6 +14,14 @@ inline constexpr std::size_t kBatchPoints = 1 << 16;
 inline Float3 to_floats(const Vec3d& v) { return to_array(cast<float>(v)); }
 inline Vec3d to_doubles(const Float3& v) { return cast<double>(to_vec(v)); }
 
+inline bool has_direction(const Vec3d& v) { return is_finite(v) && length(v) > 1e-20; }
+
+template <std::size_t N>
+std::array<float, N> clamp_to_unit(std::array<float, N> values) {
+  for (float& value : values) value = clamp(value, 0, 1);
+  return values;
+}
+
 /// Perpendicular to the triangle's front, and twice as long as its area is large.
 Vec3d area_normal(const Double3& a, const Double3& b, const Double3& c);
 

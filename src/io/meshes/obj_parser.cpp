@@ -4,8 +4,8 @@
 #include <charconv>
 #include <map>
 
+#include "io/meshes/model_tools.h"
 #include "io/meshes/statement_reader.h"
-#include "math/vec.h"
 
 namespace scanlight::io {
 namespace {
@@ -92,7 +92,7 @@ class Parser {
     if (in_bytes) notes.emplace_back("Vertex colours exceed 1, so they were read as 0 to 255.");
     for (Float3& color : obj_.colors) {
       if (color == kNoColor) color.fill(255);
-      for (float& channel : color) channel = clamp(in_bytes ? channel / 255 : channel, 0, 1);
+      color = clamp_to_unit(to_array(to_vec(color) / (in_bytes ? 255.0F : 1.0F)));
     }
   }
 

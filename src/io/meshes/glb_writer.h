@@ -1,0 +1,22 @@
+// Writing GLB. Its positions are float32, so those far from the origin are stored relative to a node's float64
+// translation. A root node turns the data's up axis to y. A file over GLB's limit of 4 GB is refused.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "io/common/writer.h"
+
+namespace scanlight::io {
+
+/// Keeps the node tree, materials and textures. A transform that shears, which a glTF node cannot, is applied to the
+/// meshes below it. Positions must be finite.
+void write_glb(const std::filesystem::path& path, const Model& model, Axis up);
+
+/// Intensities and classes go to the attributes _INTENSITY and _CLASSIFICATION.
+std::unique_ptr<Writer<Points>> make_glb_point_writer(const std::filesystem::path& path, const WritePlan& plan);
+
+/// KHR_gaussian_splatting, uncompressed.
+std::unique_ptr<Writer<Splats>> make_glb_splat_writer(const std::filesystem::path& path, const WritePlan& plan);
+
+}  // namespace scanlight::io
