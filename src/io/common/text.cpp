@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <memory>
 
 namespace scanlight::io {
 namespace {
@@ -17,8 +18,9 @@ std::optional<T> parse_whole(std::string_view word, char decimal_mark) {
   const fast_float::parse_options options(
       fast_float::chars_format::general | fast_float::chars_format::allow_leading_plus, decimal_mark);
   T value{};
-  const char* end = word.data() + word.size();
-  const auto result = fast_float::from_chars_advanced(word.data(), end, value, options);
+  const char* begin = std::to_address(word.begin());
+  const char* end = begin + word.size();
+  const auto result = fast_float::from_chars_advanced(begin, end, value, options);
   // A float that is out of range has been rounded to zero or infinity, which is its value.
   const bool rounded = std::is_floating_point_v<T> && result.ec == std::errc::result_out_of_range;
   if (result.ptr != end || (result.ec != std::errc() && !rounded)) return std::nullopt;

@@ -10,7 +10,7 @@ namespace scanlight::io {
 namespace {
 
 /// Each line: id, x, y, z, red, green, blue, error, and the track.
-void read_text(const InputFile& file, const TakeBatch& take) {
+void read_text(const InputFile& file, const TakeBatch& take, std::vector<std::string>& notes) {
   constexpr std::string_view kCountComment = "# Number of points:";
   LineReader lines(file);
   Batcher batcher(take);
@@ -31,8 +31,10 @@ void read_text(const InputFile& file, const TakeBatch& take) {
     }
   }
   // Scripts that remove points leave the comment as it was, but they do end their last line.
-  if (found < promised && as_text(file.read(file.size() - 1, 1)).find_first_of("\r\n") != 0) {
-    fail_cut_short(file.path(), promised, std::to_string(found));
+  if (found < promised) {
+    const bool ends_line = as_text(file.read(file.size() - 1, 1)).find_first_of("\r\n") == 0;
+    if (!ends_line) fail_cut_short(file.path(), promised, std::to_string(found));
+    notes = {fmt::format("The comment counts {} points, but the file holds {}.", promised, found)};
   }
   batcher.flush();
 }
@@ -79,8 +81,9 @@ void read_binary(const InputFile& file, const TakeBatch& take) {
 
 FileFacts read_colmap_points(const InputFile& file, const ReadOptions& options, Sink& sink) {
   require_content(file);
-  const auto read = lower_extension(file.path()) == ".bin" ? read_binary : read_text;
-  const PointSource source{.read = [&](const TakeBatch& take) { read(file, take); }, .hints = {.color_bits = 8}};
+  const bool binary = lower_extension(file.path()) == ".bin";
+  PointSource source{.hints = {.color_bits = 8}};
+  source.read = [&](const TakeBatch& take) { binary ? read_binary(file, take) : read_text(file, take, source.notes); };
   return deliver(file, source, options, sink);
 }
 

@@ -56,15 +56,20 @@ TEST(ColmapPoints, BothFormsReturnExactlyAndNoticeTruncation) {
                           fmt::join(points.colors[i], " "));
       binary += bytes_of(3 * i, points.positions[i], points.colors[i], 0.5, i % 5) + std::string(i % 5 * 8, 1);
     }
-    text.pop_back();
     for (const auto& [name, contents] : {std::pair{"points3D.txt", text}, {"points3D.bin", binary}}) {
       const Points got = collect(read_colmap_points, folder.write(name, contents)).points;
       EXPECT_TRUE(got.positions == points.positions && got.colors == points.colors) << name;
-      const auto cut = folder.write(
-          name, contents.substr(0, contents.rfind(" 2 9\n", contents.size() / 2)).substr(0, contents.size() / 2));
+      // The text is cut within a track.
+      const auto cut = folder.write(name, contents.substr(0, std::min(contents.find(" 2 9\n"), contents.size() / 2)));
       EXPECT_THAT([&] { collect(read_colmap_points, cut); }, fails_with(fmt::format("promises {} points", count)));
     }
   }
+}
+
+TEST(ColmapPoints, AStaleCountIsReported) {
+  const ScratchFolder folder;
+  const auto path = folder.write("points3D.txt", "# Number of points: 2\n1 0 0 0 9 9 9 0.5\n");
+  EXPECT_THAT(collect(read_colmap_points, path).facts.notes, has_note("counts 2 points, but the file holds 1"));
 }
 
 /// Three tiles of 100 points, the last of them listed on a page of its own.

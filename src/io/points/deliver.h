@@ -18,7 +18,7 @@ struct PointSource {
   std::string crs_wkt;
   std::optional<FileGrid> grid;
   std::optional<Axis> stated_up;
-  std::vector<std::string> notes;
+  std::vector<std::string> notes;  ///< Taken after reading, so `read` may set them.
 };
 
 FileFacts deliver(const InputFile& file, const PointSource& source, const ReadOptions& options, Sink& sink);

@@ -32,7 +32,7 @@ void make_in_order(std::size_t count, const Make& make, const Take& take) {
       return {{}, std::current_exception()};
     }
   };
-  const auto receive = [&](Outcome outcome) {
+  const auto receive = [&](Outcome&& outcome) {
     if (!wanted) return;
     if (outcome.failure) std::rethrow_exception(outcome.failure);
     wanted = take(std::move(outcome.result));

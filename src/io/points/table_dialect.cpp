@@ -38,7 +38,13 @@ std::size_t Dialect::count_numbers(const Cells& cells) const {
   return std::ranges::count_if(cells, [&](std::string_view cell) { return number(cell).has_value(); });
 }
 
-bool is_comment(std::string_view line) { return trim(line).starts_with('#') || trim(line).starts_with("//"); }
+bool is_comment(std::string_view line) {
+  // A point whose first cell is a spreadsheet's error must not vanish as a comment.
+  constexpr std::array<std::string_view, 6> kErrors = {"#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#NAME?"};
+  line = trim(line);
+  const auto starts_line = [&](std::string_view start) { return line.starts_with(start); };
+  return line.starts_with("//") || (line.starts_with('#') && std::ranges::none_of(kErrors, starts_line));
+}
 
 TableShape detect_shape(const std::vector<std::string>& lines) {
   TableShape best;

@@ -89,8 +89,10 @@ class LayoutFinder {
           (is_comment(line) || is_count || std::ranges::any_of(std::string_view(" ,;"), is_header))) {
         continue;
       }
-      fail_in(file_.path(), "has no line with three numbers; line {} is {}. Save it as UTF-8 text with x, y and z.",
-              sample_.line_numbers[i], excerpt(line));
+      fail_in(
+          file_.path(),
+          "has no line with three numbers; line {} is {}. Save x, y and z as UTF-8 text, without thousands separators.",
+          sample_.line_numbers[i], excerpt(line));
     }
   }
 

@@ -50,6 +50,7 @@ TEST(Xyz, EverySpellingOfATableGivesTheSamePoints) {
 
 TEST(Xyz, DoubtNamesItsLineAndCause) {
   expect_refusal("1 2 3\n4 five 6\n7 8 9\n", "line 2: expected y as a number like 1234.5 but found \"five\"");
+  expect_refusal("1,2,3\n#N/A,5,6\n", "line 2: expected x");
   expect_refusal("1 2x 3\n4 5 6\n7 8 9\n", "line 1: expected y");
   expect_refusal("1 2 3\n4 5 6\n7 8", "line 3: expected z");
   expect_refusal("1.5;2.5;3.5\n1,234;2.5;3.5\n1.5;2.5;3.5\n", "line 2: expected x");
