@@ -21,16 +21,6 @@ T load_unaligned(const std::byte* bytes) {
   return value;
 }
 
-/// IEEE 754 binary16.
-inline float float_from_half(std::uint16_t half) {
-  const std::uint32_t shifted = (half & 0x7FFFU) << 13;
-  const bool is_finite = (half & 0x7C00) != 0x7C00;
-  // The product corrects the exponent's bias, and is right for subnormal numbers too.
-  const float magnitude =
-      is_finite ? std::bit_cast<float>(shifted) * 0x1p112F : std::bit_cast<float>(shifted | 0x7F800000U);
-  return (half & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
 inline double unit_from_byte(std::byte value) { return std::to_integer<int>(value) / 255.0; }
 
 inline double mix(double low, double high, double fraction) { return low + (high - low) * fraction; }

@@ -2,6 +2,7 @@
 
 #include "io/splats/batch.h"
 #include "io/splats/encodings.h"
+#include "math/lanes.h"
 
 namespace scanlight::io {
 namespace {
@@ -105,7 +106,7 @@ void decode(const Header& file, const SectionHeader& section, const std::byte* r
             const SplatRef& splat) {
   const auto take = [&](std::size_t bytes) { return std::exchange(record, record + bytes); };
   const auto take_real = [&] {
-    return file.level == 0 ? load_unaligned<float>(take(4)) : float_from_half(load_unaligned<std::uint16_t>(take(2)));
+    return file.level == 0 ? load_unaligned<float>(take(4)) : from_half(load_unaligned<std::uint16_t>(take(2)));
   };
   const double half_range = section.half_range != 0 ? section.half_range : 32767;
   const double step = section.bucket_side / 2.0 / half_range;

@@ -7,6 +7,7 @@
 #include "io/splats/encodings.h"
 #include "io/splats/spz_layout.h"
 #include "io/splats/transform.h"
+#include "math/lanes.h"
 
 namespace scanlight::io {
 namespace spz {
@@ -28,7 +29,7 @@ float decode_byte(std::byte value, ByteScale scale) {
 }
 
 double decode_coordinate(const Header& header, const std::byte* position, int axis) {
-  if (header.version == 1) return float_from_half(load_unaligned<std::uint16_t>(position + 2 * axis));
+  if (header.version == 1) return from_half(load_unaligned<std::uint16_t>(position + 2 * axis));
   const std::int32_t fixed =
       load_unaligned<std::uint16_t>(position + 3 * axis) + 65536 * load_unaligned<std::int8_t>(position + 3 * axis + 2);
   return fixed / static_cast<double>(1U << header.fractional_bits);
@@ -87,7 +88,7 @@ class Decoder {
       at += std::size_t{8} + length;
       if (type != 0xADBE0003 || axes == 0) continue;
       if (axes > 16) fail_in(source_.name, "states the unknown coordinate system {}. Export it again.", axes);
-      // The bits of axes - 1 are the directions of x, y and z, and whether z rather than y is the vertical one.
+      // The low bits of axes - 1 stand for right, up and forward. From 9 on, z is vertical and the third is back.
       const auto sign = [&](int bit) { return ((axes - 1) >> bit & 1) != 0 ? 1.0 : -1.0; };
       if (axes <= 8) return diagonal(Vec3d{sign(0), -sign(1), sign(2)});
       return {{sign(0), 0, 0}, {0, 0, -sign(2)}, {0, -sign(1), 0}};
