@@ -39,8 +39,12 @@ fs::path match_case(fs::path folder, const fs::path& relative) {
   return folder;
 }
 
+bool is_hidden(const fs::path& part) { return part.native().starts_with('.'); }
+
+/// Hidden names do not count: a model that was saved in a home folder lies beside its owner's keys.
 bool is_within(const fs::path& file, const fs::path& folder) {
-  return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
+  const auto [in_folder, in_file] = std::ranges::mismatch(folder, file);
+  return !folder.empty() && in_folder == folder.end() && std::none_of(in_file, file.end(), is_hidden);
 }
 
 }  // namespace

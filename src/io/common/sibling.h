@@ -1,7 +1,8 @@
 // Files that another file names: buffers, textures, material libraries.
 //
 // A downloaded model must not be able to pull private files into a picture or an export. So a name reaches only the
-// naming file's folder, what lies below it, and a `textures` folder beside it, and no link may lead out of those.
+// naming file's folder, what lies below it and is not hidden, and a `textures` folder beside it. No link may lead out
+// of those.
 #pragma once
 
 #include <filesystem>

@@ -40,10 +40,11 @@ TEST_F(Sibling, PrefersTheExactPath) {
 
 TEST_F(Sibling, StaysNearTheModel) {
   const fs::path outside = folder.write("private/photo.png", "private");
+  folder.write("source/.keys/key", "private");
   fs::create_symlink(outside, folder / "source/link.png");
   fs::create_directory_symlink(outside.parent_path(), folder / "textures");
   folder.write("source/tile.png", "tile");
-  for (const char* name : {outside.c_str(), "../private/photo.png", "link.png", "../textures/photo.png",
+  for (const char* name : {outside.c_str(), "../private/photo.png", "link.png", "../textures/photo.png", ".keys/key",
                            "https://example.invalid/tile.png"}) {
     EXPECT_EQ(find(name), "nothing") << name;
   }

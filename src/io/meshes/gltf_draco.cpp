@@ -36,7 +36,7 @@ Elements copy_attribute(Document& document, const draco::PointCloud& geometry, c
 DracoGeometry decode_draco(Document& document, const Field& extension) {
   const Bytes packed = document.view(extension["bufferView"]).read();
   draco::DecoderBuffer buffer;
-  buffer.Init(as_text(packed).data(), packed.size());
+  buffer.Init(reinterpret_cast<const char*>(packed.data()), packed.size());
   const auto decoded = draco::Decoder().DecodePointCloudFromBuffer(&buffer);
   if (!decoded.ok()) extension.fail("points at damaged data ({})", decoded.status().error_msg());
 

@@ -138,7 +138,11 @@ void read_mtl(const InputFile& file, MaterialLibrary& library, TextureLoader& te
     if (in.is("newmtl")) {
       current = &(definitions[std::string(in.rest())] = {});
     } else if (current != nullptr) {
-      read_statement(in, *current);
+      try {
+        read_statement(in, *current);
+      } catch (const Error& error) {
+        notes.push_back(fmt::format("A statement was left out of {}", error.what()));
+      }
     }
   }
   in.finish(notes);

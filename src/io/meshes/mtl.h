@@ -16,7 +16,8 @@ struct MtlMaterial {
 
 using MaterialLibrary = std::map<std::string, MtlMaterial>;
 
-/// Adds the materials of an MTL file to `library`, where one of the same name is replaced.
+/// Adds the materials of an MTL file to `library`, where one of the same name is replaced. A statement that
+/// cannot be read is noted, since the geometry is still of use.
 void read_mtl(const InputFile& file, MaterialLibrary& library, TextureLoader& textures,
               std::vector<std::string>& notes);
 

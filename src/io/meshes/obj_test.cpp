@@ -73,6 +73,7 @@ TEST_F(Obj, ObjectsHoldGroupsAndMaterialsSplitMeshes) {
                            "usemtl b\nf 1 2 3\nusemtl a\nf 3 2 1\no tree\nf 1 2 3\no unused")
                           .model;
   std::vector<std::string> nodes;
+  nodes.reserve(model.nodes.size());
   for (const Model::Node& node : model.nodes)
     nodes.push_back(fmt::format("{} {} {}", node.name, node.parent, node.meshes.size()));
   EXPECT_THAT(nodes, ElementsAre("car -1 0", "front wheel 0 1", "body 0 2", "tree -1 1"));
@@ -150,7 +151,7 @@ TEST_F(Obj, FaultsNameTheirLine) {
     EXPECT_THAT([&] { read(kVertices + line); }, test::fails_with(words));
   }
   EXPECT_THAT([&] { read("# nothing\n"); }, test::fails_with("is empty"));
-  EXPECT_THAT([&] { material_of("Kd 1 red 0"); }, test::fails_with("looks.mtl: line 2"));
+  EXPECT_THAT(read_with_material("Kd spectral oak.rfl").facts.notes, has_note("looks.mtl: line 2"));
 }
 
 }  // namespace

@@ -35,7 +35,10 @@ std::optional<double> StatementReader::optional_number() {
   if (word.empty()) return std::nullopt;
   std::optional<double> value = parse_number(word);
   // Exporters that obey the locale write decimal commas. None of them groups thousands.
-  if (!value && (value = parse_number(word, ','))) has_decimal_commas_ = true;
+  if (!value) {
+    value = parse_number(word, ',');
+    has_decimal_commas_ |= value.has_value();
+  }
   // Microsoft's C library used to print NaN and infinity as 1.#IND and 1.#INF.
   if (!value && word.find("1.#") <= 1) value = std::numeric_limits<double>::quiet_NaN();
   if (value) rest_ = after;

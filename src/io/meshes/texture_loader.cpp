@@ -28,7 +28,9 @@ Image load_sibling_image(const std::filesystem::path& referrer, std::string_view
 }
 
 std::shared_ptr<const Image> TextureLoader::request(const std::string& name, std::function<Image()> load) {
-  return requests_.try_emplace(name, std::make_shared<Image>(), std::move(load)).first->second.image;
+  Request& request = requests_[name];
+  if (!request.image) request = {std::make_shared<Image>(), std::move(load)};
+  return request.image;
 }
 
 void TextureLoader::finish(Model& model, std::vector<std::string>& notes) {
