@@ -9,7 +9,6 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/portable.h"
 #include "io/common/text.h"
 
 namespace scanlight::io::ply {
@@ -20,7 +19,7 @@ enum class Type : std::uint8_t { i8, u8, i16, u16, i32, u32, i64, u64, f32, f64 
 
 /// Calls `visit` with a value of the C++ type that `type` stands for.
 template <class Visit>
-SL_HD auto with_type(Type type, const Visit& visit) {
+[[gnu::always_inline]] inline auto with_type(Type type, const Visit& visit) {
   switch (type) {
     case Type::i8: return visit(std::int8_t{});
     case Type::u8: return visit(std::uint8_t{});

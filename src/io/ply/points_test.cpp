@@ -23,12 +23,12 @@ TEST_F(PlyPoints, AnyEncodingOrderAndTypeWithOtherElementsAround) {
     for (const std::string newline : {"\n", "\r\n"}) {
       std::string file;
       for (const char* line :
-           {"ply", "format ?", "comment by a scanner", "element camera 1", "property list uchar short views",
+           {"ply", "format {} 1.0", "comment by a scanner", "element camera 1", "property list uchar short views",
             "element marker 1", "property int id", "element vertex 1", "property uint8 Diffuse_Blue",
             "property int16 Z", "property list ushort float extra", "property float64 x", "property uchar diffuse_red",
             "property uint label", "property char y", "property uchar diffuse_green", "element face 0",
             "property list uchar int vertex_indices", "end_header"}) {
-        file += (std::string_view(line) == "format ?" ? "format " + encoding + " 1.0" : line) + newline;
+        file += fmt::format(fmt::runtime(line), encoding) + newline;
       }
       const auto row = [&](auto... values) {
         file += (encode(encoding, values) + ...) + (encoding == "ascii" ? newline : "");

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/portable.h"
 #include "io/ply/header.h"
 #include "io/splats/encodings.h"
 
@@ -11,7 +12,7 @@ namespace scanlight::io::ply {
 
 inline constexpr std::size_t kRowsPerBatch = 32768;
 
-SL_HD double load_number(const std::byte* bytes, Type type) {
+[[gnu::always_inline]] inline double load_number(const std::byte* bytes, Type type) {
   if (type == Type::f32) return load_unaligned<float>(bytes);  // Spares most values the jump table.
   return with_type(type, [&](auto sample) { return static_cast<double>(load_unaligned<decltype(sample)>(bytes)); });
 }
@@ -23,11 +24,11 @@ class Rows {
   std::uint64_t first() const { return first_; }
   std::size_t size() const { return size_; }
 
-  SL_HD double value(std::size_t row, const Property& scalar) const {
+  [[gnu::always_inline]] double value(std::size_t row, const Property& scalar) const {
     return load_number(&scalars_[row * row_bytes_ + scalar.slot], scalar.held_type);
   }
   template <class T, std::size_t Count>
-  SL_HD std::array<T, Count> values(std::size_t row, const Group<Count>& group) const {
+  [[gnu::always_inline]] std::array<T, Count> values(std::size_t row, const Group<Count>& group) const {
     std::array<T, Count> result;
     SL_UNROLL
     for (std::size_t i = 0; i < Count; ++i) result[i] = static_cast<T>(value(row, *group[i]));
