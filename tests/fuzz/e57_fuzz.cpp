@@ -19,6 +19,12 @@ void repair_checksums(std::span<std::byte> file) {
 
 }  // namespace
 
+// Malformed XML leaks a few bytes of Xerces's memory inside E57Format. The name is the sanitizer's.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" __attribute__((visibility("default"))) const char* __lsan_default_suppressions() {
+  return "leak:libxerces-c";
+}
+
 SCANLIGHT_FUZZ(bytes) {
   scanlight::Bytes file(bytes.begin(), bytes.end());
   repair_checksums(file);
