@@ -8,6 +8,16 @@ set(SCANLIGHT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as addres
 
 include(cmake/Toolchain.cmake)
 include(cmake/Module.cmake)
+include(cmake/VectorTargets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(apps/cli)
+add_subdirectory(apps/demo)
+if(SCANLIGHT_PYTHON)
+  add_subdirectory(python)
+endif()
+if(SCANLIGHT_DEVELOPER)
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()
 add_subdirectory(tests/fuzz)

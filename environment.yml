@@ -48,6 +48,7 @@ dependencies:
   - numpy=2
   # Tests and lint
   - gtest=1
+  - libboost-devel=1.91
   - pytest=9
   - pillow=12
   - clang=22

@@ -1,4 +1,8 @@
 # Lowest layer first; tools/check_layers.py holds includes to the same order.
-add_subdirectory(base)
-add_subdirectory(math)
-add_subdirectory(io)
+foreach(folder base math exec format sensor scene stream lod raster surface light splat pipeline backend/cpu backend/cuda
+               io cook api)
+  add_subdirectory(${folder})
+endforeach()
+if(SCANLIGHT_DEVELOPER)
+  add_subdirectory(backend/checked)
+endif()

@@ -1,3 +1,3 @@
 find_package(fmt CONFIG REQUIRED GLOBAL)
 find_package(TBB CONFIG REQUIRED GLOBAL)
-scanlight_module(base USES fmt::fmt TBB::tbb)
+scanlight_module(base USES fmt::fmt TBB::tbb hwy::hwy)

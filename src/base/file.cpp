@@ -59,8 +59,17 @@ Bytes InputFile::read(std::uint64_t offset, std::uint64_t count) const {
 }
 
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
-  temporary_path_ = path_.parent_path() / fmt::format(".scanlight-{:08x}.partial", std::random_device{}());
-  descriptor_ = ::open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  const std::filesystem::path folder = path_.has_parent_path() ? path_.parent_path() : ".";
+  temporary_path_ = folder / fmt::format(".scanlight-{:08x}.partial", std::random_device{}());
+  if (std::error_code absent; std::filesystem::exists(path_, absent) && !std::filesystem::is_regular_file(path_)) {
+    fail_in(path_, "cannot be written: it is a folder or a device. Give the name of a file.");
+  }
+#ifdef O_TMPFILE
+  // A file with no name leaves nothing behind even if the process is killed, but not every file system has them.
+  descriptor_ = ::open(folder.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+#endif
+  unnamed_ = descriptor_ >= 0;
+  if (!unnamed_) descriptor_ = ::open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail_in(path_, "cannot be written ({}). Check that its folder exists.", last_error());
 }
 
@@ -84,8 +93,11 @@ void OutputFile::write(std::uint64_t offset, std::span<const std::byte> bytes) c
   }
 }
 
-void OutputFile::commit() {
-  if (::close(std::exchange(descriptor_, -1)) != 0 || ::rename(temporary_path_.c_str(), path_.c_str()) != 0) {
+void OutputFile::commit(Durability durability) {
+  const std::string handle = fmt::format("/proc/self/fd/{}", descriptor_);
+  if ((durability == Durability::power_loss && ::fsync(descriptor_) != 0) ||
+      (unnamed_ && ::linkat(AT_FDCWD, handle.c_str(), AT_FDCWD, temporary_path_.c_str(), AT_SYMLINK_FOLLOW) != 0) ||
+      ::close(std::exchange(descriptor_, -1)) != 0 || ::rename(temporary_path_.c_str(), path_.c_str()) != 0) {
     fail_in(path_, "cannot be written ({}).", last_error());
   }
   temporary_path_.clear();

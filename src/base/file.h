@@ -55,12 +55,15 @@ class OutputFile {
   void append(std::string_view text) { append(std::as_bytes(std::span(text))); }
   /// Safe from several threads on ranges that do not overlap.
   void write(std::uint64_t offset, std::span<const std::byte> bytes) const;
-  void commit();
+  /// What the file must survive once it has its name. Waiting for the disk is worth it only for costly files.
+  enum class Durability { process_exit, power_loss };
+  void commit(Durability durability = Durability::process_exit);
 
  private:
   std::filesystem::path path_;
   std::string temporary_path_;
   int descriptor_ = -1;
+  bool unnamed_ = false;
   std::uint64_t size_ = 0;
 };
 

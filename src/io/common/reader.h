@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/file.h"
+#include "format/georeference.h"
 #include "io/common/model.h"
 #include "scanlight/data.h"
 
@@ -35,22 +36,8 @@ class Sink {
   virtual void progress(double /*fraction*/) {}
 };
 
-/// The lattice on which a file stores its positions: position = offset + scale * integer, in the file's units.
-struct FileGrid {
-  Double3 scale = {1, 1, 1};
-  Double3 offset = {0, 0, 0};
-
-  friend bool operator==(const FileGrid&, const FileGrid&) = default;
-};
-
-/// Where the delivered positions are, with enough to write them back as they came.
-struct Georeference {
-  std::string crs_wkt;                  ///< Empty if unknown. After a projection, the system projected into.
-  Double3 metres_per_unit = {1, 1, 1};  ///< Already applied to the delivered positions.
-  std::optional<FileGrid> grid;         ///< Only if every delivered position lies on it.
-
-  friend bool operator==(const Georeference&, const Georeference&) = default;
-};
+using scanlight::FileGrid;
+using scanlight::Georeference;
 
 struct FileFacts {
   Kind kind = Kind::points;

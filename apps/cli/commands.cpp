@@ -1,0 +1,147 @@
+#include "commands.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "terminal.h"
+
+namespace scanlight::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+
+void print_notes(const Arguments& arguments, const std::vector<std::string>& notes, const std::string& prefix = "") {
+  clear_progress();
+  if (arguments.quiet) return;
+  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", printable(prefix + note));
+}
+
+/// Before the work, which may take long.
+void check_folders(std::initializer_list<fs::path> outputs) {
+  for (const fs::path& output : outputs) {
+    if (std::error_code absent; output.has_parent_path() && !fs::is_directory(output.parent_path(), absent)) {
+      throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(), output.parent_path().string()));
+    }
+  }
+}
+
+Scene open_scene(const Arguments& arguments) {
+  Scene scene(arguments.resources.over());
+  const Progress progress = make_progress(arguments.quiet);
+  for (const fs::path& input : arguments.inputs) scene.add_input(input, arguments.load.over(), progress);
+  scene.set_settings(arguments.settings.over(scene.settings()));
+  return scene;
+}
+
+void refuse_if_empty(const Scene& scene, const Arguments& arguments) {
+  if (std::ranges::all_of(scene.objects(), [](const Object& object) { return object.asset().count() == 0; })) {
+    throw Error(fmt::format("{}: is empty: it has no points, splats or triangles.", arguments.inputs.front().string()));
+  }
+}
+
+Json to_json(const Info& info) {
+  const auto corner = [&](const Double3& position) { return info.count > 0 ? Json(position) : Json(); };
+  return {{"kind", to_string(info.kind)}, {"count", info.count},    {"min", corner(info.min)},
+          {"max", corner(info.max)},      {"up", to_string(info.up)}, {"up_is_stated", info.up_is_stated},
+          {"crs", info.crs.empty() ? Json() : Json(info.crs)}, {"attributes", info.attributes}, {"notes", info.notes}};
+}
+
+void print_info(const Info& info) {
+  fmt::print("kind        {}\ncount       {}{}\n", to_string(info.kind), info.count, info.kind == Kind::mesh ? " triangles" : "");
+  if (info.count > 0) {
+    fmt::print("min         {} m\nmax         {} m\n", fmt::join(info.min, ", "), fmt::join(info.max, ", "));
+    fmt::print("size        {:.6g} x {:.6g} x {:.6g} m\n", info.max[0] - info.min[0], info.max[1] - info.min[1], info.max[2] - info.min[2]);
+  }
+  fmt::print("up          {}{}\n", to_string(info.up), info.up_is_stated ? "" : " (a guess)");
+  if (!info.crs.empty()) fmt::print("crs         {}\n", printable(info.crs));
+  if (!info.attributes.empty()) fmt::print("attributes  {}\n", fmt::join(info.attributes, ", "));
+  for (const std::string& note : info.notes) fmt::print("note        {}\n", printable(note));
+}
+
+void print_scene_info(const Arguments& arguments) {
+  const Scene scene = open_scene(arguments);
+  clear_progress();
+  Json objects = Json::array();
+  for (const Object& object : scene.objects()) {
+    Json& entry = objects.emplace_back(Json{{"file", object.asset().name()}});
+    entry.update(to_json(object.asset().info()));
+    entry["pose"] = object.pose();
+    if (arguments.json) continue;
+    fmt::print("file        {}\n", printable(object.asset().name()));
+    print_info(object.asset().info());
+    fmt::print("\n");
+  }
+  if (!arguments.json) return fmt::print("scene       {} objects, {} up\n", objects.size(), to_string(scene.up()));
+  fmt::print("{}\n", dump({{"kind", "scene"}, {"up", to_string(scene.up())}, {"notes", scene.notes()}, {"objects", objects}}));
+}
+
+void write_stats(const fs::path& path, const Scene& scene, const PosedCamera& view, const Frame& frame) {
+  const ViewStats& drawn = frame.views.front();
+  const Json stats{{"device", scene.device_name()},
+                   {"frames", Json::array({{{"ms", frame.milliseconds},
+                                {"drawn", {{"points", drawn.points}, {"splats", drawn.splats}, {"triangles", drawn.triangles}}},
+                                {"pixel_error", drawn.pixel_error},
+                                {"passes", frame.passes},
+                                {"pages_read", frame.pages_read},
+                                {"resident_bytes", frame.resident_bytes},
+                                {"pose", view.pose}}})}};
+  if (!(std::ofstream(path) << dump(stats) << std::endl)) throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
+}
+
+}  // namespace
+
+void run_info(const Arguments& arguments) {
+  if (is_scene_file(arguments.inputs.front())) return print_scene_info(arguments);
+  const Info info = inspect(arguments.inputs.front(), arguments.load.over(), arguments.resources.over(), make_progress(arguments.quiet));
+  clear_progress();
+  arguments.json ? fmt::print("{}\n", dump(to_json(info))) : print_info(info);
+}
+
+void run_import(const Arguments& arguments) {
+  const Asset asset = import_asset(arguments.inputs, arguments.output, arguments.load.over(), arguments.resources.over(), make_progress(arguments.quiet));
+  const Info info = asset.info();
+  print_notes(arguments, info.notes);
+  if (arguments.quiet) return;
+  fmt::print("{}: {} {}, {:.1f} MB\n", printable(asset.name()), info.count, info.kind == Kind::mesh ? "triangles" : to_string(info.kind),
+             static_cast<double>(fs::file_size(arguments.output)) / 1e6);
+}
+
+void run_export(const Arguments& arguments) {
+  check_folders({arguments.output});
+  check_export_name(arguments.output);
+  const Scene scene = open_scene(arguments);
+  refuse_if_empty(scene, arguments);
+  const std::vector<std::string> losses = scene.export_to(arguments.output, make_progress(arguments.quiet));
+  print_notes(arguments, scene.notes());
+  print_notes(arguments, losses, arguments.output.string() + ": ");
+}
+
+void run_render(const Arguments& arguments) {
+  if (arguments.output.empty() && arguments.depth.empty()) throw UsageError("give -o PICTURE, --depth FILE or both.");
+  if (arguments.output == arguments.depth) throw UsageError("-o and --depth name the same file.");
+  const Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(arguments.output), !arguments.depth.empty()};
+  if (outputs.depth) check_depth_name(arguments.depth);
+  check_folders({arguments.output, arguments.depth, arguments.stats});
+
+  const Scene scene = open_scene(arguments);
+  refuse_if_empty(scene, arguments);
+  const PosedCamera view = scene.compose(arguments.shot.over(scene.shot()));
+  const Frame frame = scene.render(view.camera, view.pose, outputs);
+  stop_if_interrupted();
+  if (!arguments.output.empty()) frame.color.save(arguments.output);
+  if (outputs.depth) frame.depth.save(arguments.depth);
+  if (!arguments.stats.empty()) write_stats(arguments.stats, scene, view, frame);
+
+  print_notes(arguments, scene.notes());
+  if (const ViewStats& drawn = frame.views.front(); drawn.points + drawn.splats + drawn.triangles == 0) {
+    print_notes(arguments, {"Nothing is in view. Leave out --eye and --target to frame the scene."});
+  }
+}
+
+}  // namespace scanlight::cli

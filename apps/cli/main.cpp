@@ -1,0 +1,137 @@
+// The command line's grammar. Its options come from the library's table of settings.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+
+#include "commands.h"
+#include "terminal.h"
+
+namespace scanlight::cli {
+namespace {
+
+class Grammar {
+ public:
+  Grammar() {
+    app_.set_version_flag("--version", "scanlight " SCANLIGHT_VERSION);
+    app_.require_subcommand(0, 1);
+    app_.footer("An INPUT is a point cloud, splat or mesh file, a folder of them, a .scan asset or a .yaml scene.");
+
+    CLI::App* info = command("info", "Say what an input holds.", run_info, 1);
+    info->add_flag("--json", arguments_.json, "Print JSON.");
+
+    CLI::App* import = command("import", "Build one .scan asset, which opens at once and streams, from files or tiles.", run_import);
+    import->add_option("-o,--output", arguments_.output, "The asset to write.")->type_name("FILE.scan")->required();
+
+    CLI::App* exporter = command("export", "Write inputs to another format, with their poses applied.", run_export);
+    exporter->add_option("-o,--output", arguments_.output, "A .laz, .las, .ply, .pcd, .spz or .glb file.")->type_name("FILE")->required();
+
+    CLI::App* render = command("render", "Render a picture and its depth.", run_render);
+    render->add_option("-o,--output", arguments_.output, "The picture: .png or .jpg (sRGB), .exr or .npy (linear).")->type_name("FILE");
+    render->add_option("--depth", arguments_.depth, "Its depth: .npy or .exr (metres), .png (millimetres).")->type_name("FILE");
+    render->add_option("--stats", arguments_.stats, "Time and primitives drawn, as JSON.")->type_name("FILE");
+    add_settings(*render, "Camera", arguments_.shot);
+    add_settings(*render, "Picture", arguments_.settings);
+
+    for (CLI::App* each : app_.get_subcommands({})) {
+      add_settings(*each, "Reading", arguments_.load);
+      add_settings(*each, "Resources", arguments_.resources);
+    }
+  }
+
+  int run(int count, char** words) {
+    try {
+      app_.parse(count, words);
+    } catch (const CLI::Success& request) {
+      return app_.exit(request);
+    } catch (const CLI::ExtrasError&) {
+      throw UsageError(explain_extra());
+    } catch (const CLI::ParseError& error) {
+      throw UsageError(fmt::format("{}. See `scanlight {}--help`.", error.what(), chosen() == &app_ ? "" : chosen()->get_name() + " "));
+    }
+    if (chosen() == &app_) {
+      fmt::print(stderr, "{}", app_.help());
+      return 2;
+    }
+    actions_.at(chosen())(arguments_);
+    return 0;
+  }
+
+ private:
+  using Action = void (*)(const Arguments&);
+
+  CLI::App* command(const std::string& name, const std::string& help, Action action, int most_inputs = -1) {
+    CLI::App* sub = app_.add_subcommand(name, help);
+    sub->add_option("INPUT", arguments_.inputs)->type_name("")->required()->expected(1, most_inputs)->allow_extra_args(most_inputs != 1);
+    sub->add_flag("-q,--quiet", arguments_.quiet, "Print no notes and no progress.");
+    actions_[sub] = action;
+    return sub;
+  }
+
+  template <class Group>
+  void add_settings(CLI::App& sub, const std::string& heading, Given<Group>& given) {
+    for (const SettingInfo& setting : describe(Group{})) {
+      std::string flag = "--" + setting.name;
+      std::ranges::replace(flag, '_', '-');
+      if (sub.get_option_no_throw(flag) != nullptr) continue;
+      const auto take = [this, &given, setting](const std::vector<std::string>& values) {
+        const std::string text = setting.is_list ? CLI::detail::join(values, "\n") : values.back();
+        if (setting.name == "up") {  // It states the axis of the scene and of the files alike.
+          arguments_.load.texts.emplace_back("up", text);
+          arguments_.settings.texts.emplace_back("up", text);
+        }
+        given.texts.emplace_back(setting.name, text);
+        given.over();
+      };
+      const std::string help = setting.value.empty() ? setting.help : fmt::format("{} Default: {}.", setting.help, setting.value);
+      sub.add_option_function<std::vector<std::string>>(flag, take, help)->type_name(setting.form)->group(heading)
+          ->expected(1)->allow_extra_args(false)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    }
+  }
+
+  const CLI::App* chosen() const { return app_.get_subcommands().empty() ? &app_ : app_.get_subcommands().front(); }
+
+  std::string explain_extra() const {
+    const std::string word = app_.remaining(true).front();
+    std::vector<std::string> known;
+    if (chosen() == &app_) {
+      for (const auto& [sub, action] : actions_) known.push_back(sub->get_name());
+      return fmt::format("there is no command {:?}. Did you mean {}?", word, nearest_name(word, known));
+    }
+    if (!word.starts_with('-')) return fmt::format("{} takes one input, and {:?} is a second.", chosen()->get_name(), word);
+    for (const CLI::Option* option : chosen()->get_options()) known.push_back(option->get_name());
+    return fmt::format("{} has no option {}. Did you mean {}?", chosen()->get_name(), word, nearest_name(word, known));
+  }
+
+  CLI::App app_{"Pictures and sensor data from point clouds, Gaussian splats and meshes.", "scanlight"};
+  Arguments arguments_;
+  std::map<const CLI::App*, Action> actions_;
+};
+
+int fail(int status, const char* message) noexcept {
+  try {
+    clear_progress();
+    fmt::print(stderr, "scanlight: {}\n", printable(message));
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): with standard error closed, the status must do.
+  }
+  return status;
+}
+
+}  // namespace
+}  // namespace scanlight::cli
+
+int main(int count, char** words) {
+  using namespace scanlight;
+  try {
+    cli::catch_interrupts();
+    return cli::Grammar().run(count, words);
+  } catch (const cli::Interrupted&) {
+    return cli::fail(130, "interrupted.");
+  } catch (const UsageError& error) {
+    return cli::fail(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return cli::fail(1, "out of memory. Lower --memory, --supersample or --size.");
+  } catch (const std::exception& error) {
+    return cli::fail(1, error.what());
+  }
+}

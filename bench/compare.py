@@ -1,0 +1,158 @@
+"""Runs rows of docs/benchmarks.md, each beside its peer, and prints a table."""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Row:
+    """A CPU row must be `times` as fast as its peer in this run. A GPU row has a fixed target and peer, for an H100."""
+
+    peer: str = ""
+    times: float = 0
+    target_ms: float = 0
+    peer_ms: float = 0
+    needs_data: bool = True
+
+
+CPU_ROWS = {
+    "points": Row("open3d", 10),
+    "triangles-1M": Row("vtk", 3, needs_data=False),
+    "triangles-10M": Row("vtk", 3, needs_data=False),
+    "splats": Row(target_ms=66),
+    "import-las": Row("pdal", 7),
+    "import-laz": Row("pdal", 3.3),
+    "start": Row(target_ms=300),
+}
+GPU_ROWS = {
+    "points-full": Row("atomic-min kernel", target_ms=1.3, peer_ms=2.6, needs_data=False),
+    "splats-1M": Row("gsplat HiGS", target_ms=0.24, peer_ms=0.48),
+    "splats-6M": Row("gsplat HiGS", target_ms=0.79, peer_ms=1.58),
+    "splats-6M-close": Row("gsplat HiGS", target_ms=0.65, peer_ms=1.30),
+    "splats-6M-large": Row("gsplat HiGS", target_ms=1.27, peer_ms=2.55),
+    "splats-batch": Row("gsplat", target_ms=41, peer_ms=82),
+}
+
+
+@dataclass(frozen=True)
+class Usage:
+    cpu_ms: float
+    wall_ms: float
+    peak_mb: float
+
+
+def measure(command: Sequence[str | Path]) -> Usage:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode != 0:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Usage(1000 * (usage.ru_utime + usage.ru_stime), 1000 * (time.perf_counter() - start), usage.ru_maxrss / 1024)
+
+
+def json_lines(command: Sequence[str | Path]) -> list[dict[str, Any]]:
+    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+    return [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    ms: float
+    peer_ms: float = 0
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Bench:
+    build: Path
+    peers: Path | None
+    data: Path
+    folder: Path
+
+    def product(self, *arguments: str) -> list[dict[str, Any]]:
+        return json_lines([self.build / "bin/scanlight-bench", "--data", self.data, "--keep", self.folder, *arguments])
+
+    def input_file(self, name: str) -> Path:
+        if not (self.folder / name).exists():
+            self.product("inputs")
+        return self.folder / name
+
+    def frames(self, name: str, row: Row) -> Iterator[Result]:
+        on_gpu = name in GPU_ROWS
+        for line in self.product(name, "--quality", "--device", "cuda" if on_gpu else "cpu", "--rounds", "25" if on_gpu else "3"):
+            ms = line["wall_ms" if on_gpu else "cpu_ms"]
+            remark = f"{line['drawn']:,} drawn" + (f", {line['psnr']:.1f} dB" if "psnr" in line else "")
+            if line["variant"]:
+                yield Result(f"  {line['variant']}", ms, remark=remark)
+            elif row.times and self.peers:
+                script = Path(__file__).with_name("peers.py")
+                peer = json_lines([self.peers / "bin/python", script, row.peer, self.folder, name, str(line["focal"])])
+                yield Result(name, ms, peer[0]["cpu_ms"], remark)
+            else:
+                yield Result(name, ms, row.peer_ms, remark)
+
+    def imports(self, name: str) -> Iterator[Result]:
+        source, asset = self.input_file("20M." + name.removeprefix("import-")), self.folder / "20M.scan"
+        usage = measure([self.build / "bin/scanlight", "import", source, "-o", asset, "--quiet"])
+        peer_ms = measure([self.peers / "bin/pdal", "translate", source, self.folder / "20M.copc.laz"]).cpu_ms if self.peers else 0
+        yield Result(name, usage.cpu_ms, peer_ms, f"{asset.stat().st_size / 20e6:.1f} bytes a point, {usage.peak_mb:.0f} MB")
+
+    def start(self) -> Iterator[Result]:
+        command: list[str | Path] = [self.build / "bin/scanlight", "render", self.input_file("100k.laz"), "--quiet"]
+        runs = [measure([*command, "-o", self.folder / "start.png", "--device", "cpu"]) for _ in range(7)]
+        wall_ms = statistics.median(run.wall_ms for run in runs)
+        yield Result("start", statistics.median(run.cpu_ms for run in runs), remark=f"{wall_ms:.0f} ms on the clock")
+
+    def run(self, name: str, row: Row) -> Iterator[Result]:
+        return self.start() if name == "start" else self.imports(name) if name.startswith("import") else self.frames(name, row)
+
+
+def describe(result: Result, row: Row) -> str:
+    text = f"{result.name:<18}{result.ms:>10.4g} ms"
+    if result.name.startswith(" "):
+        return f"{text}  {result.remark}"
+    if result.peer_ms:
+        text += f"  {result.peer_ms / result.ms:5.1f}x {row.peer} ({result.peer_ms:.5g} ms)"
+    if target_ms := row.target_ms or result.peer_ms / row.times:
+        text += f"  target {target_ms:.4g} ms {'met' if result.ms <= target_ms else 'MISSED'}"
+    return f"{text}  {result.remark}"
+
+
+def has_gpu(build: Path) -> bool:
+    command: list[str | Path] = [build / "bin/scanlight-bench", "nothing", "--device", "cuda"]
+    return subprocess.run(command, check=False, capture_output=True).returncode == 0
+
+
+def main() -> None:
+    rows = CPU_ROWS | GPU_ROWS
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", choices=rows, metavar="ROW", help=f"of {', '.join(rows)}; default: all that can run")
+    parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent)
+    parser.add_argument("--peers", type=Path, help="the environment made from peers.yml")
+    parser.add_argument("--keep", type=Path, help="a folder in which to leave scenes and pictures")
+    arguments = parser.parse_args()
+    data = Path(os.environ.get("SCANLIGHT_TEST_DATA", "../shared")) / "data"
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.build, arguments.peers, data, arguments.keep or Path(scratch))
+        bench.folder.mkdir(parents=True, exist_ok=True)
+        for name in arguments.rows or (rows if has_gpu(arguments.build) else CPU_ROWS):
+            if rows[name].needs_data and not data.is_dir():
+                print(f"{name:<18} skipped: SCANLIGHT_TEST_DATA names no folder of real data")
+                continue
+            for result in bench.run(name, rows[name]):
+                print(describe(result, rows[name]), flush=True)
+
+
+if __name__ == "__main__":
+    main()

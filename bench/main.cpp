@@ -1,0 +1,181 @@
+// Times the rows of docs/benchmarks.md that are frames, and prints a line of JSON for each. compare.py runs it.
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <ctime>
+#include <nlohmann/json.hpp>
+
+#include "base/file.h"
+#include "scenes.h"
+#include "support/reference.h"
+
+namespace scanlight::bench {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::ordered_json;
+
+struct Options {
+  fs::path data, keep;
+  std::string device = "auto";
+  int rounds = 3;
+  bool quality = false;
+  std::vector<std::string> rows;
+};
+
+struct Run {
+  const Options& options;
+  std::string row;
+  Scene scene;
+  Camera camera = Camera::pinhole(1920, 1080, 60);
+  std::vector<Pose> poses;
+  Settings settings{.pixel_error = 0, .background = Double3{}};
+  bool batch = false;
+
+  template <class T>
+  void keep(const char* name, const std::vector<T>& values) const {
+    if (!options.keep.empty()) write_file(options.keep / fmt::format("{}.{}", row, name), std::as_bytes(std::span(values)));
+  }
+
+  /// Medians over the path, after one round that loads the pages and sizes the buffers.
+  Json time(const std::string& variant, const Outputs& outputs = {}) const {
+    std::vector<double> wall_ms, cpu_ms;
+    Frame frame;
+    const std::size_t step = batch ? poses.size() : 1;
+    for (int round = 0; round <= options.rounds; ++round) {
+      for (std::size_t i = 0; i < poses.size(); i += step) {
+        frame = {};
+        const std::clock_t start = std::clock();
+        frame = scene.render(camera, std::span(poses).subspan(i, step), outputs, settings);
+        if (round == 0) continue;
+        cpu_ms.push_back(1000.0 * static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+        wall_ms.push_back(frame.milliseconds);
+      }
+    }
+    const auto median = [](std::vector<double> values) { return std::ranges::sort(values), values[values.size() / 2]; };
+    if (!options.keep.empty()) frame.color.save(options.keep / fmt::format("{}{}.jpg", row, variant.empty() ? "" : "-" + variant));
+    const ViewStats& drawn = frame.views[0];
+    return {{"row", row}, {"variant", variant}, {"device", scene.device_name()}, {"wall_ms", median(wall_ms)},
+            {"cpu_ms", median(cpu_ms)}, {"drawn", drawn.points + drawn.splats + drawn.triangles}, {"focal", camera.fx}};
+  }
+};
+
+void print(const Json& line) {
+  fmt::print("{}\n", line.dump());
+  std::fflush(stdout);
+}
+
+/// The peers draw a pixel for each point, so the row does too; the variants show the defaults.
+void time_points(Run& run) {
+  run.settings.points = PointMode::points;
+  run.settings.point_size = 1;
+  print(run.time(""));
+  run.settings.point_size.reset();
+  print(run.time("sized"));
+  run.settings.pixel_error = 1;
+  print(run.time("pixel-error-1"));
+}
+
+void points(Run& run) {
+  const Points cloud = tiled_scan(run.options.data, 10'000'000);
+  run.scene.add(cloud);
+  run.poses = orbit({82, 82, 0}, 170, 130, Axis::z, 8, 0.3, 0.785);
+  run.keep("positions", cloud.positions), run.keep("colors", cloud.colors), run.keep("poses", run.poses);
+  time_points(run);
+}
+
+void points_full(Run& run) {
+  run.scene.add(terrain_points(500'000'000));
+  run.poses = orbit({500, 500, 0}, 1100, 1300, Axis::z, 8, 0.3, 0.785);
+  time_points(run);
+}
+
+void triangles(Run& run, int columns, int rows) {
+  const Mesh wall = knots(columns, rows);
+  run.scene.add(wall);
+  run.poses = orbit({}, 0.72 * columns, 0.03 * columns, Axis::z, 8, -0.14, 0.04);
+  run.keep("positions", wall.positions), run.keep("normals", wall.normals), run.keep("triangles", wall.triangles), run.keep("poses", run.poses);
+  print(run.time(""));
+}
+
+struct SplatRow {
+  int columns, rows;
+  double radius_m, height_m, target_m;
+  float scale = 1;
+  bool batch = false;
+};
+
+void splats(Run& run, const SplatRow& row) {
+  test::ReferenceScene objects{.splats = {{playbots(run.options.data, row.columns, row.rows, row.scale), {}}}};
+  run.scene.add(objects.splats[0].first);
+  run.batch = row.batch;
+  run.camera = row.batch ? Camera::pinhole(128, 128, 70) : Camera{Projection::pinhole, 1920, 1080, 1400, 1400, 960, 540};
+  run.camera.near = 0.2;
+  const int views = row.batch ? 256 : 8;
+  run.poses = orbit({0, row.target_m, 0}, row.radius_m, row.height_m, Axis::minus_y, views, 0.3, radians(360.0 / views));
+  Json line = run.time("", {.depth = false});
+  if (run.options.quality) {
+    const Pictures color = run.scene.render(run.camera, {run.poses.data(), 1}, {}, run.settings).color.on_host();
+    line["psnr"] = test::psnr(color.bytes(), test::render_reference(objects, run.camera, run.poses[0]).color);
+  }
+  print(line);
+  print(run.time("with-depth"));
+}
+
+/// Not a row: the files that the rows of whole commands read.
+void write_inputs(Run& run) {
+  const Points cloud = tiled_scan(run.options.data, 20'000'000);
+  write_las(run.options.keep / "20M.las", cloud);
+  write_las(run.options.keep / "20M.laz", cloud);
+  write_las(run.options.keep / "100k.laz", tiled_scan(run.options.data, 100'000));
+}
+
+const std::map<std::string, void (*)(Run&)>& all_rows() {
+  static const std::map<std::string, void (*)(Run&)> rows{
+      {"points", points},
+      {"points-full", points_full},
+      {"triangles-1M", [](Run& run) { triangles(run, 4, 3); }},
+      {"triangles-10M", [](Run& run) { triangles(run, 13, 8); }},
+      {"splats", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3}); }},
+      {"splats-1M", [](Run& run) { splats(run, {2, 1, 2.2, -1.7, -0.2}); }},
+      {"splats-6M", [](Run& run) { splats(run, {4, 3, 4.6, -4.2, 0.4}); }},
+      {"splats-6M-close", [](Run& run) { splats(run, {4, 3, 3.4, -1.4, 0.3}); }},
+      {"splats-6M-large", [](Run& run) { splats(run, {4, 3, 4.6, -4.2, 0.4, 3}); }},
+      {"splats-batch", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3, 1, true}); }},
+      {"inputs", write_inputs},
+      {"nothing", [](Run&) {}},  // Succeeds if the device can be used.
+  };
+  return rows;
+}
+
+int run(int count, char** words) {
+  Options options;
+  CLI::App app("Times rows of the benchmarks.");
+  app.add_option("ROW", options.rows)->required()->check(CLI::IsMember(all_rows()));
+  app.add_option("--data", options.data, "The folder with points/ and splats/.");
+  app.add_option("--keep", options.keep, "A folder for pictures, and for the scenes as raw arrays.");
+  app.add_option("--device", options.device);
+  app.add_option("--rounds", options.rounds)->check(CLI::PositiveNumber);
+  app.add_flag("--quality", options.quality, "Compare splats with the reference renderer.");
+  CLI11_PARSE(app, count, words);
+  Resources resources;
+  set(resources, "device", options.device);
+  for (const std::string& row : options.rows) {
+    Run one{options, row, Scene(resources)};
+    all_rows().at(row)(one);
+  }
+  return 0;
+}
+
+}  // namespace
+}  // namespace scanlight::bench
+
+int main(int count, char** words) {
+  try {
+    return scanlight::bench::run(count, words);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "scanlight-bench: %s\n", error.what());
+    return 1;
+  }
+}

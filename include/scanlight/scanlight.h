@@ -1,0 +1,7 @@
+// The whole interface. docs/cpp.md introduces it.
+#pragma once
+
+#include "scanlight/asset.h"
+#include "scanlight/camera.h"
+#include "scanlight/frame.h"
+#include "scanlight/scene.h"

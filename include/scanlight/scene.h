@@ -1,0 +1,81 @@
+#pragma once
+
+#include <span>
+
+#include "scanlight/asset.h"
+#include "scanlight/camera.h"
+#include "scanlight/frame.h"
+
+namespace scanlight {
+
+/// An asset's place in a scene. Copies refer to the same object.
+class SCANLIGHT_API Object {
+ public:
+  Asset asset() const;
+
+  /// world_from_object. It may scale, shear and mirror, but not flatten. It applies after any turn to the scene's up axis.
+  Pose pose() const;
+  void set_pose(const Pose& pose);
+
+  ObjectSettings settings() const;
+  /// The pose is made anew only if position, rotation or scale differ from before.
+  void set_settings(const ObjectSettings& settings);
+
+  struct State;
+  explicit Object(std::shared_ptr<State> state) : state_(std::move(state)) {}
+  State& state() const { return *state_; }
+  friend bool operator==(const Object&, const Object&) = default;
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+/// Objects, settings and a device that renders them. Copies refer to the same scene. Any thread may use it; calls take
+/// turns.
+class SCANLIGHT_API Scene {
+ public:
+  explicit Scene(const Resources& resources = {});
+
+  /// A `pose` takes the place of the settings' position, rotation and scale.
+  Object add(const Asset& asset, const ObjectSettings& settings = {}, const std::optional<Pose>& pose = {});
+  /// Adds what the command line would: an object for a file or folder, and the objects and settings of a scene file.
+  std::vector<Object> add_input(const std::filesystem::path& input, const LoadSettings& settings = {}, const Progress& progress = {});
+  void remove(const Object& object);
+  std::vector<Object> objects() const;
+
+  Settings settings() const;
+  void set_settings(const Settings& settings);
+  /// The `camera` of a scene file, or else the default.
+  Shot shot() const;
+
+  Axis up() const;
+  /// Every guess, conversion and turn, each starting with the name of its file.
+  std::vector<std::string> notes() const;
+  Device device() const;
+  std::string device_name() const;
+
+  PosedCamera compose(const Shot& shot) const;
+
+  Frame render(const Camera& camera, const Pose& pose, const Outputs& outputs = {}) const;
+  Frame render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs = {}) const;
+  /// With other settings than the scene's, for this call alone.
+  Frame render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs, const Settings& settings) const;
+
+  /// Writes every object at full detail, with its pose applied, to LAS, LAZ, PLY, PCD, SPZ or GLB. The objects must be
+  /// of one kind. Returns a sentence for each thing that the format could not keep.
+  std::vector<std::string> export_to(const std::filesystem::path& path, const Progress& progress = {}) const;
+
+  struct State;
+  State& state() const { return *state_; }
+
+ private:
+  std::shared_ptr<State> state_;
+};
+
+/// Throws UsageError if export_to() knows no format of this name.
+SCANLIGHT_API void check_export_name(const std::filesystem::path& path);
+
+/// Whether a path is named as a scene file is.
+SCANLIGHT_API bool is_scene_file(const std::filesystem::path& path);
+
+}  // namespace scanlight

@@ -1,0 +1,125 @@
+// Every setting, under the name that the command line (with hyphens), the scene file and Python also use.
+// docs/settings.md describes them, as does describe().
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scanlight/data.h"
+#include "scanlight/error.h"
+
+namespace scanlight {
+
+enum class Device { automatic, cpu, cuda };
+enum class PointMode { points };
+enum class Colorize { colors, intensity, rainbow_intensity, rainbow_height, classes };
+enum class Lighting { unlit, full };
+enum class Selection { frustum, distance };
+enum class Projection { pinhole, orthographic };
+enum class ColorFormat { srgb8, linear, none };
+
+/// A number of bytes; as text, such as 512M or 2G.
+struct ByteSize {
+  std::uint64_t bytes = 0;
+
+  friend bool operator==(const ByteSize&, const ByteSize&) = default;
+};
+
+struct Sun {
+  double azimuth = 135;   ///< A compass bearing in degrees.
+  double elevation = 50;  ///< Degrees above the horizon.
+  bool on = true;
+
+  friend bool operator==(const Sun&, const Sun&) = default;
+};
+
+/// What the work may use.
+struct SCANLIGHT_API Resources {
+  Device device = Device::automatic;
+  std::optional<int> threads;
+  std::optional<ByteSize> memory;
+};
+
+/// How a file is read.
+struct SCANLIGHT_API LoadSettings {
+  std::optional<Axis> up;
+  std::optional<std::string> units;
+  std::optional<std::string> crs;
+  std::optional<int> color_bits;
+  std::optional<int> bin_fields;
+  std::vector<std::string> exclude;
+};
+
+/// How objects look. An object's own value comes first, then the scene's, then the default for its data.
+struct SCANLIGHT_API Look {
+  std::optional<Lighting> lighting;
+  std::optional<PointMode> points;
+  std::optional<Colorize> colorize;
+  std::optional<double> point_size;
+};
+
+/// How a scene is rendered.
+struct SCANLIGHT_API Settings : Look {
+  std::optional<Axis> up;
+  double pixel_error = 1;
+  std::optional<std::uint64_t> point_budget;
+  double min_size = 0;
+  Selection selection = Selection::frustum;
+  int supersample = 1;
+  std::optional<Double3> background;
+  Sun sun;
+  double sky = 1;
+};
+
+/// Where an object stands and how it looks.
+struct SCANLIGHT_API ObjectSettings : Look {
+  std::optional<Axis> up;
+  Double3 position = {0, 0, 0};
+  Double3 rotation = {0, 0, 0};
+  Double3 scale = {1, 1, 1};
+  int label = 0;
+};
+
+/// A picture to take. What is left out is chosen so that it frames the bulk of the scene.
+struct SCANLIGHT_API Shot {
+  std::optional<Double3> eye;
+  std::optional<Double3> target;
+  std::array<int, 2> size = {1920, 1080};
+  Projection projection = Projection::pinhole;
+  double fov = 60;
+  std::optional<double> view_width;
+  std::optional<double> near;
+  std::optional<double> far;
+};
+
+struct SCANLIGHT_API SettingInfo {
+  std::string name;
+  std::string form;  ///< Such as "X,Y,Z" or "auto|cpu|cuda".
+  std::string help;
+  std::string value;     ///< As text; empty if unset.
+  bool is_list = false;  ///< Its text has an item on each line.
+};
+
+/// The settings of a group, with their present values. Group is Resources, LoadSettings, Settings,
+/// ObjectSettings or Shot.
+template <class Group>
+SCANLIGHT_API std::vector<SettingInfo> describe(const Group& group);
+
+/// Sets one by name, from text as on the command line; empty text restores its default. Throws UsageError.
+template <class Group>
+SCANLIGHT_API void set(Group& group, std::string_view name, std::string_view text);
+
+/// Throws UsageError if a value is out of range. Every function that takes a group does this.
+template <class Group>
+SCANLIGHT_API void check(const Group& group);
+
+/// The name among `known`, which is not empty, that a mistyped one most likely means.
+SCANLIGHT_API std::string nearest_name(std::string_view name, const std::vector<std::string>& known);
+
+SCANLIGHT_API std::string_view to_string(Kind kind);
+SCANLIGHT_API std::string_view to_string(Axis axis);
+
+}  // namespace scanlight

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+
+namespace scanlight::python {
+
+/// Adds the functions that make assets of arrays, and the class Pictures.
+void bind_arrays(nanobind::module_& module);
+
+}  // namespace scanlight::python

@@ -1,0 +1,27 @@
+// The scene file, which docs/scene-file.md describes.
+#pragma once
+
+#include "scanlight/asset.h"
+
+namespace scanlight {
+
+struct SceneFile {
+  struct Entry {
+    std::filesystem::path file;
+    LoadSettings load;
+    ObjectSettings settings;
+    std::string place;  ///< Such as "scene.yaml: line 4", for messages.
+  };
+
+  Settings settings;
+  Shot shot;
+  std::vector<Entry> objects;
+};
+
+/// What the file does not set stays as in `start` and, for each object, as in `load`, whose up axis is not passed on.
+SceneFile read_scene_file(const std::filesystem::path& path, SceneFile start, LoadSettings load);
+
+/// One for each object. Objects that read the same file in the same way share theirs.
+std::vector<Asset> load_assets(const SceneFile& scene, const Resources& resources, const Progress& progress);
+
+}  // namespace scanlight

@@ -1,0 +1,177 @@
+// The one table of settings. The command line, the scene file, Python and docs/settings.md are all made from it.
+
+#include "scanlight/settings.h"
+
+#include <numeric>
+#include <utility>
+
+#include "api/setting_field.h"
+#include "base/fail.h"
+#include "scanlight/camera.h"
+
+namespace scanlight {
+namespace {
+
+template <class Group>
+using Table = std::vector<Field<Group>>;
+
+template <class G>
+Table<G> with_look(Table<G> table) {
+  table.insert(table.end(), {
+      field<G>("lighting", &Look::lighting, "", "How light falls. Default: unlit for coloured points and splats, full for the rest."),
+      field<G>("points", &Look::points, "", "How points are drawn."),
+      field<G>("colorize", &Look::colorize, "", "What colours points. Default: colors, else intensity, else rainbow-height."),
+      field<G>("point_size", &Look::point_size, "PX", "A constant diameter for points. Default: each about as wide as the gap to its neighbours.", {0, 128}),
+  });
+  return table;
+}
+
+Table<Resources> make_table(const Resources& /*tag*/) {
+  using G = Resources;
+  return {
+      field<G>("device", &G::device, "", "Where to render; auto takes a usable GPU, else the CPU."),
+      field<G>("threads", &G::threads, "N", "The most threads to use. Default: one for each core.", {1, 65536}),
+      field<G>("memory", &G::memory, "512M|8G|...", "The most memory for data, on the host and on the GPU alike. Default: half of each.", {16 << 20, 1e18}),
+  };
+}
+
+Table<LoadSettings> make_table(const LoadSettings& /*tag*/) {
+  using G = LoadSettings;
+  Table<G> table{
+      field<G>("up", &G::up, "", "States the files' up axis."),
+      field<G>("units", &G::units, "m|mm|cm|km|in|ft|us-ft|METRES", "The files' length unit, in place of the one that they state or imply."),
+      field<G>("crs", &G::crs, "CODE", "A projected coordinate system, such as EPSG:32610, to bring georeferenced points into."),
+      field<G>("color_bits", &G::color_bits, "8|16", "The range of LAS colours. Default: 8 if no value is over 255."),
+      field<G>("bin_fields", &G::bin_fields, "N", "Floats a point in a .bin file. Default: 5 for .pcd.bin, else 4.", {3, 64}),
+      field<G>("exclude", &G::exclude, "NAME", "Leaves out the mesh nodes of this name, with their children. May be repeated."),
+  };
+  const auto row = [&](std::string_view name) { return std::ranges::find(table, name, &Field<G>::name); };
+  row("units")->in_range = [](const G& g) { return !g.units || setting_text::metres_in(*g.units); };
+  row("color_bits")->in_range = [](const G& g) { return g.color_bits.value_or(8) == 8 || g.color_bits == 16; };
+  return table;
+}
+
+Table<Settings> make_table(const Settings& /*tag*/) {
+  using G = Settings;
+  return with_look<G>({
+      field<G>("up", &G::up, "", "The scene's up axis. Default: z if an input states z, else the first input's."),
+      field<G>("pixel_error", &G::pixel_error, "PX", "How far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
+      field<G>("point_budget", &G::point_budget, "COUNT", "The most points to draw in a view, such as 5M. The pixel error rises until they fit.", {1, 1e18}),
+      field<G>("min_size", &G::min_size, "PX", "Parts that look smaller are not refined, and objects that look smaller are not drawn.", {0, 1e6}),
+      field<G>("selection", &G::selection, "", "With distance, detail does not depend on where the camera looks, and what surrounds it is loaded too."),
+      field<G>("supersample", &G::supersample, "N", "N x N samples a pixel, averaged as linear light.", {1, 16}),
+      field<G>("background", &G::background, "R,G,B", "An sRGB colour from 0 to 1. Default: a sky.", {0, 1}),
+      field<G>("sun", &G::sun, "AZIMUTH,ELEVATION|none", "Where the sun stands, in degrees; the azimuth is a compass bearing.", {-90, 90}),
+      field<G>("sky", &G::sky, "STRENGTH", "The strength of the sky's light.", {0, 1e6}),
+  });
+}
+
+Table<ObjectSettings> make_table(const ObjectSettings& /*tag*/) {
+  using G = ObjectSettings;
+  Table<G> table = with_look<G>({
+      field<G>("up", &G::up, "", "States the object's up axis, so that it is turned to match the scene's."),
+      field<G>("position", &G::position, "X,Y,Z", "Where its origin stands, in metres."),
+      field<G>("rotation", &G::rotation, "ROLL,PITCH,YAW", "Degrees about the scene's x, then y, then z."),
+      field<G>("scale", &G::scale, "S|X,Y,Z", "Applied before the rotation; negative values mirror."),
+      field<G>("label", &G::label, "N", "A number that identifies it.", {0, 65535}),
+  });
+  std::ranges::find(table, "scale", &Field<G>::name)->parse = [](G& g, std::string_view text) {
+    double uniform = 1;
+    if (!text.empty() && !setting_text::parse(text, uniform)) return setting_text::parse(text, g.scale);
+    g.scale.fill(uniform);
+    return true;
+  };
+  return table;
+}
+
+Table<Shot> make_table(const Shot& /*tag*/) {
+  using G = Shot;
+  return {
+      field<G>("eye", &G::eye, "X,Y,Z", "Where the camera stands. Default: where it sees the bulk of the scene."),
+      field<G>("target", &G::target, "X,Y,Z", "What it looks at. Default: the middle of the scene."),
+      field<G>("size", &G::size, "WxH", "The picture's size in pixels.", {1, Camera::kLargestSide}),
+      field<G>("projection", &G::projection, "", "The kind of camera."),
+      field<G>("fov", &G::fov, "DEG", "A pinhole camera's horizontal field of view.", {0.001, 179}),
+      field<G>("view_width", &G::view_width, "M", "The metres that an orthographic picture spans. Default: the whole scene.", {1e-9, 1e12}),
+      field<G>("near", &G::near, "M", "Nothing nearer is drawn. Default: 0.01, or less for a tiny scene.", {1e-9, 1e12}),
+      field<G>("far", &G::far, "M", "Nothing farther is drawn. Default: no limit.", {1e-9, 1e12}),
+  };
+}
+
+template <class Group>
+const Table<Group>& table() {
+  static const Table<Group> rows = make_table(Group{});
+  return rows;
+}
+
+template <class Group>
+[[noreturn]] void reject(const Field<Group>& row, std::string_view text) {
+  const Limits& limits = row.limits;
+  const std::string range = limits.low == Limits{}.low ? ""
+                            : limits.high >= 1e6       ? fmt::format(", at least {}", limits.low)
+                                                       : fmt::format(", from {} to {}", limits.low, limits.high);
+  fail_usage("{} cannot be {:?}: give {}{}.", row.name, text, row.form, range);
+}
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (std::tolower(static_cast<unsigned char>(letter)) == b[j - 1] ? 0 : 1);
+      diagonal = std::exchange(row[j], std::min({replaced, row[j] + 1, row[j - 1] + 1}));
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+template <class Group>
+std::vector<SettingInfo> describe(const Group& group) {
+  std::vector<SettingInfo> settings;
+  for (const Field<Group>& row : table<Group>()) settings.push_back({row.name, row.form, row.help, row.format(group), row.is_list});
+  return settings;
+}
+
+template <class Group>
+void set(Group& group, std::string_view name, std::string_view text) {
+  const auto row = std::ranges::find(table<Group>(), name, &Field<Group>::name);
+  if (row == table<Group>().end()) {
+    std::vector<std::string> names;
+    for (const Field<Group>& known : table<Group>()) names.push_back(known.name);
+    fail_usage("there is no setting {:?}. Did you mean {}?", name, nearest_name(name, names));
+  }
+  Group changed = group;
+  if (!row->parse(changed, text) || !row->in_range(changed)) reject(*row, text);
+  group = std::move(changed);
+}
+
+template <class Group>
+void check(const Group& group) {
+  for (const Field<Group>& row : table<Group>()) {
+    if (!row.in_range(group)) reject(row, row.format(group));
+  }
+}
+
+std::string nearest_name(std::string_view name, const std::vector<std::string>& known) {
+  return std::ranges::min(known, {}, [&](const std::string& other) { return edit_distance(name.substr(0, 64), other); });
+}
+
+std::string_view to_string(Kind kind) { return name_of(kind); }
+std::string_view to_string(Axis axis) { return name_of(axis); }
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
+#define SL_SETTINGS_GROUP(Group)                                                 \
+  template SCANLIGHT_API std::vector<SettingInfo> describe(const Group&);        \
+  template SCANLIGHT_API void set(Group&, std::string_view, std::string_view);   \
+  template SCANLIGHT_API void check(const Group&)
+// NOLINTEND(bugprone-macro-parentheses)
+SL_SETTINGS_GROUP(Resources);
+SL_SETTINGS_GROUP(LoadSettings);
+SL_SETTINGS_GROUP(Settings);
+SL_SETTINGS_GROUP(ObjectSettings);
+SL_SETTINGS_GROUP(Shot);
+
+}  // namespace scanlight

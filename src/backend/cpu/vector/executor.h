@@ -1,0 +1,50 @@
+#pragma once
+
+#include <tbb/parallel_for.h>
+
+#include <cstring>
+#include <string>
+
+#include "exec/executor.h"
+#include "math/simd.h"
+
+namespace scanlight {
+
+/// TBB's threads, each on vectors.
+struct CpuExecutor {
+  static constexpr bool kSharesHostMemory = true;
+  static constexpr std::int64_t kPixelsPerBatch = 1 << 20;
+
+  static std::string name() { return std::string("cpu ") + hwy::TargetName(HWY_STATIC_TARGET); }
+  static std::uint64_t spare_bytes() { return 0; }
+
+  static std::shared_ptr<void> allocate(std::size_t bytes) {
+    static constexpr std::align_val_t kCacheLine{64};
+    return {::operator new(bytes, kCacheLine), [](void* memory) { ::operator delete(memory, kCacheLine); }};
+  }
+  static void upload(void* target, const void* source, std::size_t bytes) { std::memcpy(target, source, bytes); }
+  static void download(void* target, const void* source, std::size_t bytes) { std::memcpy(target, source, bytes); }
+  static void fill(void* target, int byte, std::size_t bytes) { std::memset(target, byte, bytes); }
+  static void finish() {}
+
+  template <class Kernel>
+  static void for_each(int count, const Kernel& kernel) {
+    tbb::parallel_for(tbb::blocked_range(0, count, 256), [&](const tbb::blocked_range<int>& range) {
+      for (int i = range.begin(); i < range.end(); ++i) kernel(i);
+    });
+  }
+
+  template <class Kernel>
+  static void for_each_pixel(const Extent& extent, const Kernel& kernel) {
+    const tbb::blocked_range rows(0, extent.height * extent.layers, ceil_div(8192, extent.width));
+    tbb::parallel_for(rows, [&](const tbb::blocked_range<int>& range) {
+      const Kernel local = kernel;  // So that stores cannot alias its settings.
+      for (int row = range.begin(); row < range.end(); ++row) {
+        const int y = row % extent.height, layer = row / extent.height;
+        for_each_run(extent.width, [&](Run x) { local(x, y, layer); });
+      }
+    });
+  }
+};
+
+}  // namespace scanlight

@@ -1,0 +1,72 @@
+#include "backend/cuda/executor.h"
+
+#include <cstring>
+
+#include "base/fail.h"
+#include "math/scalar.h"
+
+namespace scanlight {
+
+void check_cuda(cudaError_t status) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();
+  if (status == cudaErrorMemoryAllocation) fail("the GPU is out of memory. Lower --memory or the picture's size, or use --device cpu.");
+  fail("the GPU failed: {}. Try --device cpu.", cudaGetErrorString(status));
+}
+
+// The stream is ordered against the default stream, where other libraries may still be reading an earlier result.
+CudaExecutor::CudaExecutor() {
+  cudaStream_t stream = nullptr;
+  check_cuda(cudaStreamCreate(&stream));
+  stream_ = {stream, cudaStreamDestroy};
+  void* staging = nullptr;
+  check_cuda(cudaMallocHost(&staging, kStagingBytes));
+  staging_ = {static_cast<std::byte*>(staging), cudaFreeHost};
+}
+
+std::string CudaExecutor::name() const {
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, 0));
+  return fmt::format("cuda {}", properties.name);
+}
+
+std::uint64_t CudaExecutor::spare_bytes() const {
+  std::size_t spare = 0, total = 0;
+  check_cuda(cudaMemGetInfo(&spare, &total));
+  return spare;
+}
+
+std::shared_ptr<void> CudaExecutor::allocate(std::size_t bytes) {
+  void* memory = nullptr;
+  check_cuda(cudaMallocAsync(&memory, bytes, stream_.get()));
+  return {memory, [stream = stream_](void* freed) { cudaFreeAsync(freed, stream.get()); }};
+}
+
+void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes;) {
+    if (staged_ == kStagingBytes) finish();
+    const std::size_t piece = min(bytes - done, kStagingBytes - staged_);
+    std::memcpy(staging_.get() + staged_, static_cast<const std::byte*>(source) + done, piece);
+    check_cuda(cudaMemcpyAsync(static_cast<std::byte*>(target) + done, staging_.get() + staged_, piece, cudaMemcpyHostToDevice, stream_.get()));
+    staged_ += ceil_div(piece, 256) * 256;
+    done += piece;
+  }
+}
+
+void CudaExecutor::download(void* target, const void* source, std::size_t bytes) {
+  for (std::size_t done = 0; done < bytes; done += kStagingBytes) {
+    const std::size_t piece = min(bytes - done, kStagingBytes);
+    check_cuda(cudaMemcpyAsync(staging_.get(), static_cast<const std::byte*>(source) + done, piece, cudaMemcpyDeviceToHost, stream_.get()));
+    finish();
+    std::memcpy(static_cast<std::byte*>(target) + done, staging_.get(), piece);
+  }
+}
+
+void CudaExecutor::fill(void* target, int byte, std::size_t bytes) { check_cuda(cudaMemsetAsync(target, byte, bytes, stream_.get())); }
+
+void CudaExecutor::finish() {
+  check_cuda(cudaStreamSynchronize(stream_.get()));
+  staged_ = 0;
+}
+
+}  // namespace scanlight

@@ -1,0 +1,82 @@
+// The three ways to launch a kernel, and the macros with which .cu files instantiate them.
+#pragma once
+
+#include "backend/cuda/executor.h"
+#include "math/scalar.h"
+
+namespace scanlight {
+
+/// The group interface of exec/executor.h.
+struct CudaGroup {
+  static constexpr unsigned kWholeWarp = 0xFFFFFFFF;
+
+  SL_DEVICE int index() const { return blockIdx.x; }
+  SL_DEVICE int count() const { return gridDim.x; }
+  SL_DEVICE int thread() const { return threadIdx.x; }
+  SL_DEVICE int warp() const { return threadIdx.x / kWarpSize; }
+  SL_DEVICE int lane() const { return threadIdx.x % kWarpSize; }
+  SL_DEVICE void sync() const { __syncthreads(); }
+  SL_DEVICE void sync_warp() const { __syncwarp(); }
+  SL_DEVICE std::uint32_t ballot(bool flag) const { return __ballot_sync(kWholeWarp, flag); }
+  template <class T>
+  SL_DEVICE T shuffle(T value, int from) const {
+    return __shfl_sync(kWholeWarp, value, from);
+  }
+  SL_DEVICE std::uint32_t least(std::uint32_t value) const {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_min_sync(kWholeWarp, value);
+#else
+    for (int step = 1; step < kWarpSize; step *= 2) value = min(value, shuffle(value, lane() ^ step));
+    return value;
+#endif
+  }
+  SL_DEVICE std::uint32_t most(std::uint32_t value) const { return ~least(~value); }
+};
+
+inline constexpr int kFlatThreads = 256, kPixelColumns = 32, kPixelRows = 4;
+
+template <class Kernel>
+__global__ void __launch_bounds__(kFlatThreads) run_flat(int count, const __grid_constant__ Kernel kernel) {
+  const int index = blockIdx.x * kFlatThreads + threadIdx.x;
+  if (index < count) kernel(index);
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(kPixelColumns* kPixelRows) run_pixels(Extent extent, const __grid_constant__ Kernel kernel) {
+  const int x = blockIdx.y * kPixelColumns + threadIdx.x, y = blockIdx.z * kPixelRows + threadIdx.y;
+  if (x < extent.width && y < extent.height) kernel(x, y, static_cast<int>(blockIdx.x));
+}
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kThreads) run_groups(const __grid_constant__ Kernel kernel) {
+  using Shared = typename Kernel::Shared;
+  __shared__ __align__(16) unsigned char memory[sizeof(Shared)];
+  CudaGroup group;
+  kernel(group, *reinterpret_cast<Shared*>(memory));
+}
+
+template <class Kernel>
+void CudaExecutor::for_each(int count, const Kernel& kernel) {
+  if (count > 0) run_flat<<<ceil_div(count, kFlatThreads), kFlatThreads, 0, stream_.get()>>>(count, kernel);
+  check_cuda(cudaGetLastError());
+}
+
+// Layers go in x, the only dimension of a grid that may exceed 65,535.
+template <class Kernel>
+void CudaExecutor::for_each_pixel(const Extent& extent, const Kernel& kernel) {
+  const dim3 grid(extent.layers, ceil_div(extent.width, kPixelColumns), ceil_div(extent.height, kPixelRows));
+  run_pixels<<<grid, dim3(kPixelColumns, kPixelRows), 0, stream_.get()>>>(extent, kernel);
+  check_cuda(cudaGetLastError());
+}
+
+template <class Kernel>
+void CudaExecutor::for_each_group(int count, const Kernel& kernel) {
+  if (count > 0) run_groups<<<count, Kernel::kThreads, 0, stream_.get()>>>(kernel);
+  check_cuda(cudaGetLastError());
+}
+
+#define SL_FLAT_KERNEL(...) template void CudaExecutor::for_each(int, const __VA_ARGS__&)
+#define SL_PIXEL_KERNEL(...) template void CudaExecutor::for_each_pixel(const Extent&, const __VA_ARGS__&)
+#define SL_GROUP_KERNEL(...) template void CudaExecutor::for_each_group(int, const __VA_ARGS__&)
+
+}  // namespace scanlight

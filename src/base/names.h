@@ -1,0 +1,42 @@
+// The words for enumerations, as users and files spell them.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "scanlight/settings.h"
+
+namespace scanlight {
+
+/// In the order of the enumerators.
+constexpr auto names_of(Kind) { return std::to_array<std::string_view>({"points", "splats", "mesh"}); }
+constexpr auto names_of(Axis) { return std::to_array<std::string_view>({"x", "y", "z", "-x", "-y", "-z"}); }
+constexpr auto names_of(Device) { return std::to_array<std::string_view>({"auto", "cpu", "cuda"}); }
+constexpr auto names_of(PointMode) { return std::to_array<std::string_view>({"points"}); }
+constexpr auto names_of(Lighting) { return std::to_array<std::string_view>({"unlit", "full"}); }
+constexpr auto names_of(Selection) { return std::to_array<std::string_view>({"frustum", "distance"}); }
+constexpr auto names_of(Projection) { return std::to_array<std::string_view>({"pinhole", "orthographic"}); }
+constexpr auto names_of(Colorize) {
+  return std::to_array<std::string_view>({"colors", "intensity", "rainbow-intensity", "rainbow-height", "class"});
+}
+
+template <class Enum>
+concept Named = requires(Enum value) { names_of(value); };
+
+template <Named Enum>
+constexpr std::string_view name_of(Enum value) {
+  return names_of(value).at(static_cast<std::size_t>(value));
+}
+
+template <Named Enum>
+constexpr std::optional<Enum> from_name(std::string_view name) {
+  constexpr auto kNames = names_of(Enum{});
+  const auto found = std::ranges::find(kNames, name);
+  if (found == kNames.end()) return std::nullopt;
+  return static_cast<Enum>(found - kNames.begin());
+}
+
+}  // namespace scanlight

@@ -1,0 +1,2 @@
+scanlight_module(cook USES sl_format)
+scanlight_vector_sources(sl_cook SOURCES vector/fit_discs.cpp USES sl_format hwy::hwy_contrib)

@@ -1,0 +1,103 @@
+#include "cook/thin_points.h"
+
+#include <algorithm>
+#include <array>
+
+#include "math/color.h"
+
+namespace scanlight {
+namespace {
+
+constexpr int kCoordinateBits = 20;
+
+/// Numbers the occupied cubes in the order in which they are met, and returns how many there are.
+int number_cubes(std::span<const Vec3f> offsets_m, double side_m, std::vector<std::uint16_t>& cubes) {
+  constexpr int kTableBits = 12;
+  std::array<std::uint16_t, 1 << kTableBits> table{};
+  std::array<std::uint64_t, 1 << (kTableBits - 1)> keys;  // NOLINT(*-member-init): written before it is read.
+  const auto scale = static_cast<float>(1 / side_m);
+  int count = 0;
+  cubes.resize(offsets_m.size());
+  for (std::size_t i = 0; i < offsets_m.size(); ++i) {
+    const Vec3<std::uint64_t> cube = cast<std::uint64_t>(cast<int>(offsets_m[i] * scale));
+    const std::uint64_t key = cube.x | cube.y << (kCoordinateBits + 1) | cube.z << (2 * kCoordinateBits + 2);
+    std::size_t slot = key * 0x9E3779B97F4A7C15 >> (64 - kTableBits);
+    // Entry 0 stands for an empty slot; giving it this key ends the search there with the same test.
+    for (keys[0] = key; keys[table[slot]] != key;) slot = (slot + 1) % table.size();
+    const int fresh = table[slot] == 0 ? 1 : 0;
+    keys[count + 1] = key;
+    count += fresh;
+    table[slot] += fresh * count;
+    cubes[i] = table[slot] - 1;
+  }
+  return count;
+}
+
+struct Cube {
+  Vec3f offset_m, color, normal;
+  float intensity = 0, count = 0, largest_radius_m = 0, spread_squared = 0;
+  Word class_bits = 0;
+};
+
+}  // namespace
+
+Thinned thin_points(const Surfels& all, double finest_m) {
+  Box3d box;
+  for (const PointRecord& point : all.points) box.extend(point.position_m);
+  std::vector<Vec3f> offsets_m(all.points.size());
+  std::ranges::transform(all.points, offsets_m.begin(), [&](const PointRecord& p) { return cast<float>(p.position_m - box.low); });
+
+  // On a surface the count goes as 1 / side^2, which usually leads to a nearly full cluster in two tries.
+  constexpr double kAim = 232;
+  constexpr int kFullEnough = 200, kTries = 6;
+  const Vec3d size = box.size();
+  finest_m = max(finest_m, std::ldexp(max_component(size), -kCoordinateBits));
+  double side_m = std::sqrt(length(Vec3d{size.x * size.y, size.y * size.z, size.z * size.x}) / kAim), best_m = kInfinity;
+  std::vector<std::uint16_t> trial, cubes;
+  int count = 0;
+  for (int tries = 0; count == 0 || (tries < kTries && count < kFullEnough && best_m > finest_m); ++tries) {
+    side_m = max(side_m, finest_m);
+    const int occupied = number_cubes(offsets_m, side_m, trial);
+    if (occupied <= kMaxClusterSize && side_m < best_m) {
+      best_m = side_m;
+      count = occupied;
+      cubes.swap(trial);
+    }
+    side_m *= std::sqrt(occupied / kAim);
+  }
+
+  const std::array<float, 256>& linear = linear_of_byte();
+  std::vector<Cube> sums(count);
+  for (std::size_t i = 0; i < cubes.size(); ++i) {
+    const PointRecord& point = all.points[i];
+    Cube& cube = sums[cubes[i]];
+    const Vec3f normal = PointPlanes<Word>::normal(int{point.normal});
+    cube.normal = fma(normal, std::copysign(1.0F, dot(normal, cube.normal)), cube.normal);
+    cube.offset_m = cube.offset_m + offsets_m[i];
+    cube.color = cube.color + Vec3f{linear[point.color & 0xFF], linear[point.color >> 8 & 0xFF], linear[point.color >> 16 & 0xFF]};
+    cube.intensity += point.intensity;
+    cube.count += 1;
+    cube.largest_radius_m = max(cube.largest_radius_m, all.radii_m[i]);
+    cube.class_bits = point.color & 0xFF000000;
+  }
+  for (Cube& cube : sums) cube.offset_m = cube.offset_m / cube.count;
+  for (std::size_t i = 0; i < cubes.size(); ++i) {
+    Cube& cube = sums[cubes[i]];
+    cube.spread_squared = max(cube.spread_squared, dot(offsets_m[i] - cube.offset_m, offsets_m[i] - cube.offset_m));
+  }
+
+  Thinned result{.spacing_m = best_m};
+  result.surfels.points.reserve(count);
+  result.surfels.radii_m.reserve(count);
+  for (const Cube& cube : sums) {
+    result.surfels.points.push_back({box.low + cast<double>(cube.offset_m),
+                                     pack_bytes(srgb_from_linear(cube.color / cube.count)) | cube.class_bits,
+                                     static_cast<std::uint16_t>(round_to_int(cube.intensity / cube.count)), pack_point_normal(cube.normal)});
+    // Large enough to meet the neighbouring cubes' discs, and no larger than the discs that it replaces reached.
+    const float reached_m = sqrt(cube.spread_squared) + cube.largest_radius_m;
+    result.surfels.radii_m.push_back(max(min(0.9F * static_cast<float>(best_m), reached_m), cube.largest_radius_m));
+  }
+  return result;
+}
+
+}  // namespace scanlight

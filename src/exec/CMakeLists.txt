@@ -1,0 +1,1 @@
+scanlight_module(exec USES sl_math)

@@ -1,0 +1,6 @@
+find_package(nlohmann_json CONFIG REQUIRED GLOBAL)
+find_package(zstd CONFIG REQUIRED GLOBAL)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+scanlight_module(format USES sl_math nlohmann_json::nlohmann_json zstd::libzstd_shared)
+target_include_directories(sl_format SYSTEM PUBLIC ${XXHASH_INCLUDE_DIR})
+set_source_files_properties(page_codec.cpp PROPERTIES COMPILE_OPTIONS -O3)  # Vectorizes the byte shuffles.

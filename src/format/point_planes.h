@@ -1,0 +1,55 @@
+#pragma once
+
+#include "format/cluster.h"
+#include "math/packing.h"
+
+namespace scanlight {
+
+/// Bits of Cluster::attributes and AssetInfo::attributes for points.
+enum PointAttribute : std::uint16_t { has_colors = 1, has_intensities = 2, has_classes = 4, has_normals = 8 };
+
+/// A cluster of points. Each is a two-sided disc.
+///
+///   position   1 to 3 planes
+///   colour     red, green, blue (sRGB) and class, a byte each from the lowest
+///   disc       16 bits of normal, a spare byte, and a byte r: the radius is margin_m * 2^(-r / 16)
+///   intensity  two points a word, if the cluster has intensities
+template <class W>
+struct PointPlanes : PositionPlanes<W> {
+  static constexpr int kNormalBits = 8;
+  static constexpr float kRadiusStepsPerOctave = 16;
+  float largest_radius_m;
+  bool with_intensities;
+
+  SL_HD PointPlanes(const Cluster& cluster, W* data)
+      : PositionPlanes<W>{data, cluster.count, PositionCode(cluster.size)},
+        largest_radius_m(cluster.margin_m),
+        with_intensities((cluster.attributes & has_intensities) != 0) {}
+
+  SL_HD W* colors() const { return this->plane(0); }
+  SL_HD W* discs() const { return this->plane(1); }
+  SL_HD W* intensities() const { return this->plane(2); }
+  int word_count() const { return this->words_with(2) + (with_intensities ? ceil_div(this->stride, 2) : 0); }
+
+  template <class I>
+  SL_HD static Vec3<FloatOf<I>> normal(const I& disc) {
+    return unpack_direction<kNormalBits>(disc);
+  }
+  template <class I>
+  SL_HD FloatOf<I> radius_m(const I& disc) const {
+    return fast_exp2(to_float(shift_right(disc, 24)) * (-1 / kRadiusStepsPerOctave)) * largest_radius_m;
+  }
+  /// Rounds the radius up.
+  Word pack_disc(Word packed_normal, float radius_m) const {
+    const float octaves = fast_log2(max(largest_radius_m / radius_m, 1.0F));
+    return packed_normal | static_cast<Word>(min(octaves * kRadiusStepsPerOctave, 255.0F)) << 24;
+  }
+  template <class I>
+  SL_HD I intensity(const I& index) const {
+    if (!with_intensities) return I(0);
+    const I pair = fetch(intensities(), index >> 1);
+    return select((index & 1) == 0, bit_field(pair, 0, 16), shift_right(pair, 16));
+  }
+};
+
+}  // namespace scanlight

@@ -1,0 +1,1 @@
+scanlight_module(io_formats USES sl_io_meshes sl_io_ply sl_io_points sl_io_splats)

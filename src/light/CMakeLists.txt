@@ -1,0 +1,1 @@
+scanlight_module(light USES sl_surface)

@@ -1,0 +1,1 @@
+scanlight_module(lod USES sl_scene)

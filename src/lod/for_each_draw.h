@@ -1,0 +1,56 @@
+// Selection and drawing in one kernel: a group's threads each judge a candidate, and its warps share out those that
+// pass. No list of clusters goes through memory, and what is worked out per cluster costs one thread, not a warp.
+#pragma once
+
+#include "exec/executor.h"
+#include "lod/select.h"
+
+namespace scanlight {
+
+/// Work has a type Job that is made from (pass, draw, candidate, footprint), a type Scratch for each warp, and
+/// operator()(group, pass, job, scratch), which a whole warp calls.
+template <class Work>
+struct ForEachDraw {
+  static constexpr int kThreads = 128;
+  static constexpr int kWarps = kThreads / kWarpSize;
+  static constexpr int kMostCandidates = 64;
+
+  struct Shared {
+    typename Work::Job jobs[kMostCandidates];
+    typename Work::Scratch scratch[kWarps];
+    std::uint32_t job_count;
+  };
+
+  Pass pass;
+  Work work;
+  int candidates_per_group;
+
+  template <class Group>
+  SL_DEVICE void operator()(Group& group, Shared& shared) const {
+    if (group.thread() == 0) shared.job_count = 0;
+    group.sync();
+    const int candidate = group.index() * candidates_per_group + group.thread();
+    if (group.thread() < candidates_per_group && candidate < pass.candidate_count) {
+      const Draw draw = pass.draw(candidate);
+      const Footprint footprint = select(pass, draw);
+      if (!footprint.rect.empty()) {
+        shared.jobs[atomic_add(shared.job_count, 1)] = typename Work::Job(pass, draw, candidate, footprint);
+      }
+    }
+    group.sync();
+    for (int i = group.warp(); i < static_cast<int>(shared.job_count); i += kWarps) {
+      work(group, pass, shared.jobs[i], shared.scratch[group.warp()]);
+      group.sync_warp();
+    }
+  }
+};
+
+template <class Work>
+void for_each_draw(Executor auto& exec, const Pass& pass, const Work& work) {
+  using Kernel = ForEachDraw<Work>;
+  constexpr int kGroupsToFillAChip = 8192;
+  const int per_group = clamp(pass.candidate_count / kGroupsToFillAChip, Kernel::kWarps, Kernel::kMostCandidates);
+  exec.for_each_group(ceil_div(pass.candidate_count, per_group), Kernel{pass, work, per_group});
+}
+
+}  // namespace scanlight

@@ -1,0 +1,116 @@
+#include "lod/plan.h"
+
+#include <algorithm>
+
+#include "base/fail.h"
+#include "lod/select.h"
+#include "scene/place.h"
+
+namespace scanlight {
+namespace {
+
+/// Whether some cluster within the bounds may be in the cut.
+bool may_be_in_cut(const Selector& selector, const PageBounds& bounds, const CameraBox& box) {
+  if (selector.accepts(bounds.coarsest_parent)) return false;
+  if (bounds.least_error_m == 0) return true;
+  const float reach_m = length(box.half_axes_m.x) + length(box.half_axes_m.y) + length(box.half_axes_m.z);
+  return selector.accepts(bounds.least_error_m, bounds.least_radius_m, (selector.depth_m(box.centre_m) + reach_m) * 1.001F);
+}
+
+/// A page of splats, with the projections and tile lists that drawing it takes.
+std::uint64_t bytes_to_draw_splats(const PageInfo& page) {
+  constexpr std::uint64_t kPerSplat = 112;
+  return page.bytes() + kPerSplat * kMaxClusterSize * page.cluster_count;
+}
+
+}  // namespace
+
+void Plan::keep_only(Kind kind) {
+  for (std::vector<PageUse>& list : uses) {
+    if (&list != &of(kind)) list.clear();
+  }
+  surroundings.clear();
+}
+
+void Plan::clear() {
+  splat_bytes_ = 0;
+  views.clear();
+  placements.clear();
+  for (std::vector<PageUse>& list : uses) list.clear();
+  surroundings.clear();
+}
+
+void Plan::add_view(const World& world, const Lens& lens, const Refinement& refinement, const Viewpoint& viewpoint) {
+  for (int object = 0; object < std::ssize(world.instances); ++object) {
+    const Instance& instance = world.instances[object];
+    if (instance.asset->pages().empty()) continue;
+    const Kind kind = instance.asset->info().kind;
+    Placement placement = place(instance, viewpoint.world_from_camera);
+    placement.view = static_cast<int>(views.size());
+    placement.object = object;
+    const Selector selector{lens, refinement, placement, viewpoint.pixel_error};
+
+    std::vector<PageUse>& list = uses[static_cast<int>(kind)];
+    const std::size_t earlier = list.size();
+    Rect rect;
+    const auto wanted = [&](const PageBounds& bounds) {
+      const CameraBox box = placement.box_in_camera(bounds.box.low, cast<float>(bounds.box.size()), bounds.margin_m);
+      if (!may_be_in_cut(selector, bounds, box)) return false;
+      rect = footprint_of(lens, kind, instance.appearance, box).rect;
+      return !rect.empty() || refinement.by_distance;
+    };
+    instance.asset->find_pages(wanted, [&](std::uint32_t page) {
+      if (kind == Kind::splats) splat_bytes_ += bytes_to_draw_splats(instance.asset->pages()[page]);
+      (rect.empty() ? surroundings : list)
+          .push_back({{instance.asset.get(), page}, static_cast<std::uint32_t>(placements.size()), rect});
+    });
+    if (list.size() > earlier) placements.push_back(placement);
+  }
+  views.push_back(make_view(world, viewpoint.world_from_camera, viewpoint.pixel_error));
+}
+
+void split_by_pages(Kind kind, std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
+                    std::vector<PassPlan>& passes) {
+  while (!uses.empty()) {
+    std::size_t count = 0;
+    for (std::uint64_t size = 0, candidates = 0; count < uses.size(); ++count) {
+      size += uses[count].info().bytes();
+      candidates += uses[count].info().cluster_count;
+      if (count > 0 && (size > bytes || candidates > kMaxCandidates)) break;
+    }
+    passes.push_back({kind, picture, uses.first(count)});
+    uses = uses.subspan(count);
+  }
+}
+
+void split_by_window(std::span<const PageUse> uses, const Rect& window, std::uint64_t bytes,
+                     std::vector<PassPlan>& passes, std::vector<std::vector<PageUse>>& storage) {
+  std::uint64_t size = 0, candidates = 0;
+  for (const PageUse& use : uses) {
+    size += bytes_to_draw_splats(use.info());
+    candidates += use.info().cluster_count;
+  }
+  if (size <= bytes && candidates <= kMaxCandidates) return passes.push_back({Kind::splats, window, uses});
+  if (max(window.width(), window.height()) <= kSplatWindowStep) {
+    fail("{} million splats fall on one spot of the picture, more than fit in memory at once. Raise --memory to {}M, "
+         "or move the camera closer.",
+         ceil_div(candidates * kMaxClusterSize, 1'000'000), ceil_div(2 * size, 1 << 20));
+  }
+
+  std::array halves{window, window};
+  const auto middle = [](int first, int count) { return first + ceil_div(count, kSplatWindowStep) / 2 * kSplatWindowStep; };
+  if (window.width() >= window.height()) {
+    halves[0].x1 = (halves[1].x0 = middle(window.x0, window.width())) - 1;
+  } else {
+    halves[0].y1 = (halves[1].y0 = middle(window.y0, window.height())) - 1;
+  }
+  for (const Rect& half : halves) {
+    std::vector<PageUse> inside;
+    std::ranges::copy_if(uses, std::back_inserter(inside), [&](const PageUse& use) { return use.rect.overlaps(half); });
+    const std::size_t earlier = passes.size();
+    split_by_window(inside, half, bytes, passes, storage);
+    if (passes.size() == earlier + 1) storage.push_back(std::move(inside));
+  }
+}
+
+}  // namespace scanlight

@@ -1,0 +1,60 @@
+// The host's half of selection: which pages a batch of views needs, and how they divide into passes that fit in memory.
+#pragma once
+
+#include <array>
+#include <span>
+#include <vector>
+
+#include "scene/pass.h"
+
+namespace scanlight {
+
+/// A page that one placement may draw from.
+struct PageUse : PageKey {
+  std::uint32_t placement = 0;
+  Rect rect;  ///< Empty for a page that is only wanted in memory.
+};
+
+struct Viewpoint {
+  Affine3d world_from_camera;
+  float pixel_error = 0;
+};
+
+class Plan {
+ public:
+  std::vector<View> views;
+  std::vector<Placement> placements;
+  std::array<std::vector<PageUse>, 3> uses;  ///< By Kind, in the order of view, object and page.
+  std::vector<PageUse> surroundings;         ///< With selection by distance: what a turn of the camera would need.
+
+  const std::vector<PageUse>& of(Kind kind) const { return uses[static_cast<int>(kind)]; }
+  /// Empties it and keeps its memory.
+  void clear();
+  void keep_only(Kind kind);
+  /// The memory that drawing all its splats at once would take.
+  std::uint64_t splat_bytes() const { return splat_bytes_; }
+  void add_view(const World& world, const Lens& lens, const Refinement& refinement, const Viewpoint& viewpoint);
+
+ private:
+  std::uint64_t splat_bytes_ = 0;
+};
+
+/// The pages of one pass.
+struct PassPlan {
+  Kind kind;
+  Rect window;
+  std::span<const PageUse> uses;
+};
+
+/// Points and triangles may be drawn in any grouping, so their list is simply cut into pieces of at most `bytes`.
+void split_by_pages(Kind kind, std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
+                    std::vector<PassPlan>& passes);
+
+/// A pixel's splats must be sorted together, so the picture is cut instead, at multiples of kSplatWindowStep. The
+/// passes point into `storage`.
+void split_by_window(std::span<const PageUse> uses, const Rect& window, std::uint64_t bytes,
+                     std::vector<PassPlan>& passes, std::vector<std::vector<PageUse>>& storage);
+
+inline constexpr int kSplatWindowStep = 16;
+
+}  // namespace scanlight

@@ -1,0 +1,67 @@
+// The cut through the hierarchy. Every cluster is judged alone: it is drawn when its own error is acceptable and its
+// parent's is not. Errors and spheres grow towards the root, so exactly one level is drawn at each place.
+#pragma once
+
+#include "exec/atomic.h"
+#include "scene/pass.h"
+
+namespace scanlight {
+
+/// A splat's filter (0.3 square pixels) reaches this far.
+inline constexpr float kSplatFilterReachPx = 1.83F;
+
+/// What one view accepts of one object.
+struct Selector {
+  const Lens& lens;
+  const Refinement& refinement;
+  const Placement& placement;
+  float pixel_error;
+
+  SL_HD bool accepts(float error_m, float radius_m, float depth_m) const {
+    const float pixel_m = lens.metres_per_pixel(depth_m);
+    return error_m * placement.stretch <= pixel_error * pixel_m ||
+           2 * radius_m * placement.stretch < refinement.min_size_px * pixel_m;
+  }
+  SL_HD float depth_m(const Vec3f& point_m) const { return refinement.by_distance ? length(point_m) : point_m.z; }
+
+  SL_HD bool accepts(const Detail& detail) const {
+    const float nearest_m =
+        depth_m(placement.camera_from_asset * detail.sphere.centre) - detail.sphere.radius * placement.stretch;
+    return accepts(detail.error_m, detail.sphere.radius, nearest_m);
+  }
+};
+
+/// Of primitives whose positions lie in `box`.
+SL_HD Footprint footprint_of(const Lens& lens, Kind kind, const Appearance& appearance, CameraBox box) {
+  if (kind != Kind::points) return lens.bound(box, kind == Kind::splats ? kSplatFilterReachPx : 0);
+  const PointSize& size = appearance.point_size;
+  box.margin_m = box.margin_m * size.disc_scale + size.radius_m;
+  return lens.bound(box, size.least_px);
+}
+
+/// The footprint within the pass's window of a candidate that is in the cut, and otherwise an empty one.
+SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
+  const Cluster& cluster = *draw.cluster;
+  const Placement& placement = *draw.placement;
+  const Selector selector{pass.lens, pass.refinement, placement, pass.views[placement.view].pixel_error};
+  if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own)) return {};
+
+  const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
+  Footprint footprint = footprint_of(pass.lens, pass.kind, *draw.appearance,
+                                     placement.box_in_camera(cluster.origin, size, cluster.margin_m));
+  // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.
+  if (!pass.drawn.empty() && !footprint.rect.empty() && pass.window.contains(footprint.rect.x0, footprint.rect.y0)) {
+    accumulate(pass.drawn[placement.view], cluster.count);
+  }
+  footprint.rect = footprint.rect.clipped_to(pass.window);
+  return footprint;
+}
+
+/// Selects without drawing, to fill Pass::drawn.
+struct CountSelected {
+  Pass pass;
+
+  SL_DEVICE void operator()(int candidate) const { select(pass, pass.draw(candidate)); }
+};
+
+}  // namespace scanlight

@@ -1,0 +1,190 @@
+// The vector forms of the lane functions, on Highway, for the instruction set that this file is compiled for.
+// Only sources built by scanlight_vector_sources (cmake/VectorTargets.cmake) may include it.
+#pragma once
+
+#include <hwy/highway.h>
+
+#include <array>
+
+#include "math/lanes.h"
+
+namespace scanlight {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+inline constexpr int kLanes = hn::MaxLanes(hn::ScalableTag<float>());
+
+/// Up to kLanes consecutive elements. Lanes beyond `count` read as zero and are never written.
+struct Run {
+  int first = 0;
+  int count = kLanes;
+};
+
+struct Masks {
+  hn::Mask<hn::ScalableTag<float>> raw;
+
+  friend SL_HD Masks operator&&(Masks a, Masks b) { return {hn::And(a.raw, b.raw)}; }
+  friend SL_HD Masks operator||(Masks a, Masks b) { return {hn::Or(a.raw, b.raw)}; }
+  friend SL_HD Masks operator!=(Masks a, Masks b) { return {hn::Xor(a.raw, b.raw)}; }
+  friend SL_HD Masks operator!(Masks a) { return {hn::Not(a.raw)}; }
+  friend SL_HD bool any(Masks a) { return !hn::AllFalse(hn::ScalableTag<float>(), a.raw); }
+  friend SL_HD bool all(Masks a) { return hn::AllTrue(hn::ScalableTag<float>(), a.raw); }
+  /// Bit i is lane i.
+  friend SL_HD std::uint32_t lane_bits(Masks a) { return hn::BitsFromMask(hn::ScalableTag<float>(), a.raw); }
+};
+
+template <class T>
+struct Simd {
+  static constexpr hn::ScalableTag<T> kTag{};
+  hn::Vec<hn::ScalableTag<T>> raw;
+
+  SL_HD Simd() : raw(hn::Zero(kTag)) {}
+  SL_HD Simd(T value) : raw(hn::Set(kTag, value)) {}
+  SL_HD Simd(decltype(raw) vector) : raw(vector) {}
+
+  SL_HD T operator[](int lane) const { return std::bit_cast<std::array<T, kLanes>>(raw)[lane]; }
+
+  friend SL_HD Simd operator+(Simd a, Simd b) { return hn::Add(a.raw, b.raw); }
+  friend SL_HD Simd operator-(Simd a, Simd b) { return hn::Sub(a.raw, b.raw); }
+  friend SL_HD Simd operator*(Simd a, Simd b) { return hn::Mul(a.raw, b.raw); }
+  friend SL_HD Simd operator/(Simd a, Simd b) { return hn::Div(a.raw, b.raw); }
+  friend SL_HD Simd operator-(Simd a) { return hn::Neg(a.raw); }
+  friend SL_HD Simd operator&(Simd a, Simd b) { return hn::And(a.raw, b.raw); }
+  friend SL_HD Simd operator|(Simd a, Simd b) { return hn::Or(a.raw, b.raw); }
+  friend SL_HD Simd operator<<(Simd a, int count) { return hn::ShiftLeftSame(a.raw, count); }
+  friend SL_HD Simd operator>>(Simd a, int count) { return hn::ShiftRightSame(a.raw, count); }
+
+  friend SL_HD Masks operator<(Simd a, Simd b) { return to_masks(hn::Lt(a.raw, b.raw)); }
+  friend SL_HD Masks operator<=(Simd a, Simd b) { return to_masks(hn::Le(a.raw, b.raw)); }
+  friend SL_HD Masks operator>(Simd a, Simd b) { return b < a; }
+  friend SL_HD Masks operator>=(Simd a, Simd b) { return b <= a; }
+  friend SL_HD Masks operator==(Simd a, Simd b) { return to_masks(hn::Eq(a.raw, b.raw)); }
+  friend SL_HD Masks operator!=(Simd a, Simd b) { return to_masks(hn::Ne(a.raw, b.raw)); }
+
+  friend SL_HD Simd min(Simd a, Simd b) { return hn::Min(a.raw, b.raw); }
+#if HWY_ARCH_X86
+  friend SL_HD Simd max(Simd a, Simd b) { return hn::Max(a.raw, b.raw); }
+#else
+  friend SL_HD Simd max(Simd a, Simd b) { return select(a > b, a, b); }  // Only x86 turns a NaN in `a` into `b`.
+#endif
+  friend SL_HD Simd abs(Simd a) { return hn::Abs(a.raw); }
+  friend SL_HD Simd sqrt(Simd a) { return hn::Sqrt(a.raw); }
+  friend SL_HD Simd floor(Simd a) { return hn::Floor(a.raw); }
+  friend SL_HD Simd fma(Simd a, Simd b, Simd c) { return hn::MulAdd(a.raw, b.raw, c.raw); }
+  friend SL_HD Simd select(Masks condition, Simd yes, Simd no) {
+    return hn::IfThenElse(hn::RebindMask(kTag, condition.raw), yes.raw, no.raw);
+  }
+  friend SL_HD T smallest(Simd a) { return hn::ReduceMin(kTag, a.raw); }
+  friend SL_HD T largest(Simd a) { return hn::ReduceMax(kTag, a.raw); }
+  /// Writes the chosen lanes side by side; there must be room for kLanes.
+  friend SL_HD void compress(T* out, Masks chosen, Simd a) {
+    hn::StoreU(hn::Compress(a.raw, hn::RebindMask(kTag, chosen.raw)), kTag, out);
+  }
+
+  SL_HD static Masks to_masks(hn::Mask<hn::ScalableTag<T>> mask) {
+    return {hn::RebindMask(hn::ScalableTag<float>(), mask)};
+  }
+};
+
+using Floats = Simd<float>;
+using Ints = Simd<std::int32_t>;
+
+struct VectorLaneTypes {
+  using Float = Floats;
+  using Int = Ints;
+  using Mask = Masks;
+};
+template <class T>
+struct LaneTypes<Simd<T>> : VectorLaneTypes {};
+template <>
+struct LaneTypes<Run> : VectorLaneTypes {};
+
+SL_HD Ints lane_index() { return hn::Iota(Ints::kTag, 0); }
+SL_HD Ints indices(Run run) { return lane_index() + run.first; }
+SL_HD Ints indices(Ints index) { return index; }
+SL_HD Masks in_use(Run run) { return {hn::FirstN(Floats::kTag, run.count)}; }
+
+/// Calls visit(Run) over 0 to count - 1.
+template <class Visit>
+SL_HD void for_each_run(int count, const Visit& visit) {
+  for (int first = 0; first < count; first += kLanes) visit(Run{first, min(kLanes, count - first)});
+}
+/// Calls visit(lane) for each lane that is set.
+template <class Visit>
+SL_HD void for_each_lane(Masks mask, const Visit& visit) {
+  for (std::uint32_t bits = lane_bits(mask); bits != 0; bits &= bits - 1) visit(std::countr_zero(bits));
+}
+
+SL_HD Floats to_float(Ints x) { return hn::ConvertTo(Floats::kTag, x.raw); }
+SL_HD Ints as_int(Floats x) { return hn::BitCast(Ints::kTag, x.raw); }
+SL_HD Floats as_float(Ints x) { return hn::BitCast(Floats::kTag, x.raw); }
+SL_HD Ints round_to_int(Floats x) { return hn::NearestInt(x.raw); }
+SL_HD Floats reciprocal(Floats x) { return Floats(1) / x; }
+SL_HD Ints shift_right(Ints x, int count) {
+  return hn::BitCast(Ints::kTag, hn::ShiftRightSame(hn::BitCast(hn::ScalableTag<std::uint32_t>(), x.raw), count));
+}
+SL_HD Floats from_half(Ints bits) {
+  const hn::Rebind<std::uint16_t, hn::ScalableTag<float>> narrow;
+  const auto low = hn::TruncateTo(narrow, hn::BitCast(hn::ScalableTag<std::uint32_t>(), bits.raw));
+  return hn::PromoteTo(Floats::kTag, hn::BitCast(hn::Rebind<hwy::float16_t, decltype(narrow)>(), low));
+}
+SL_HD Ints to_half(Floats x) {
+  const hn::Rebind<std::uint16_t, hn::ScalableTag<float>> narrow;
+  const auto half = hn::DemoteTo(hn::Rebind<hwy::float16_t, decltype(narrow)>(), x.raw);
+  return hn::PromoteTo(Ints::kTag, hn::BitCast(narrow, half));
+}
+
+/// The lane type that holds elements of an array of T.
+template <class T>
+using SimdFor = std::conditional_t<std::is_same_v<T, float>, Floats, Ints>;
+template <class T>
+using LaneFor = std::conditional_t<std::is_same_v<T, float>, float, std::int32_t>;
+
+template <class T>
+SL_HD SimdFor<T> fetch(const T* array, Run run) {
+  const auto* first = reinterpret_cast<const LaneFor<T>*>(array) + run.first;
+  return run.count == kLanes ? hn::LoadU(SimdFor<T>::kTag, first) : hn::LoadN(SimdFor<T>::kTag, first, run.count);
+}
+template <class T>
+SL_HD SimdFor<T> fetch(const T* array, Ints index) {
+  return hn::GatherIndex(SimdFor<T>::kTag, reinterpret_cast<const LaneFor<T>*>(array), index.raw);
+}
+template <class T>
+SL_HD void put(T* array, Run run, SimdFor<T> value) {
+  auto* first = reinterpret_cast<LaneFor<T>*>(array) + run.first;
+  if (run.count == kLanes) return hn::StoreU(value.raw, SimdFor<T>::kTag, first);
+  hn::StoreN(value.raw, SimdFor<T>::kTag, first, run.count);
+}
+/// Plain stores, which measure faster than the scatter instruction.
+template <class T>
+SL_HD void put(T* array, Ints index, SimdFor<T> value) {
+  SL_UNROLL
+  for (int lane = 0; lane < kLanes; ++lane) array[index[lane]] = value[lane];
+}
+
+/// The second of each of kLanes pairs, from pair `first` on.
+SL_HD Floats fetch_odd(const float* pairs, int first) {
+  Floats even, odd;
+  hn::LoadInterleaved2(Floats::kTag, pairs + 2 * first, even.raw, odd.raw);
+  return odd;
+}
+
+SL_HD void fetch3(const float* array, Run run, Floats& a, Floats& b, Floats& c) {
+  if (run.count == kLanes) return hn::LoadInterleaved3(Floats::kTag, array + 3 * run.first, a.raw, b.raw, c.raw);
+  const Ints index = min(indices(run), run.first + run.count - 1) * 3;
+  a = fetch(array, index), b = fetch(array + 1, index), c = fetch(array + 2, index);
+}
+template <class T, class Lane>
+SL_HD void put3(T* array, Run run, Simd<Lane> a, Simd<Lane> b, Simd<Lane> c) {
+  const hn::Rebind<T, hn::ScalableTag<float>> tag;
+  if (run.count < kLanes) {
+    for (int lane = 0; lane < run.count; ++lane) put3(array, run.first + lane, a[lane], b[lane], c[lane]);
+  } else if constexpr (std::is_same_v<T, Lane>) {
+    hn::StoreInterleaved3(a.raw, b.raw, c.raw, tag, array + 3 * run.first);
+  } else {
+    hn::StoreInterleaved3(hn::DemoteTo(tag, a.raw), hn::DemoteTo(tag, b.raw), hn::DemoteTo(tag, c.raw), tag,
+                          array + 3 * run.first);
+  }
+}
+
+}  // namespace scanlight

@@ -1,0 +1,1 @@
+scanlight_module(pipeline USES sl_splat sl_stream)

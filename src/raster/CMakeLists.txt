@@ -1,0 +1,1 @@
+scanlight_module(raster USES sl_lod)

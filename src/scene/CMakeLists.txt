@@ -1,0 +1,1 @@
+scanlight_module(scene USES sl_format sl_sensor sl_exec)

@@ -1,0 +1,107 @@
+// The tables that kernels read. Everything is in the camera's frame, so that float32 is precise where it matters.
+#pragma once
+
+#include "exec/span.h"
+#include "scene/world.h"
+#include "sensor/lens.h"
+
+namespace scanlight {
+
+struct View {
+  Vec3f up, towards_sun;
+  float eye_height = 0, height_per_m = 0;  ///< On a scale where the world's heights span 0 to 1.
+  float pixel_error = 0;
+};
+
+/// One object as one view sees it.
+struct Placement {
+  Vec3l anchor;               ///< The grid point of the object that is nearest the eye.
+  Affine3f camera_from_grid;  ///< For grid positions from which the anchor has been subtracted.
+  Affine3f camera_from_asset;  ///< For metres from the grid's origin; too coarse for anything but level of detail.
+  Mat3f asset_from_camera;
+  float stretch = 1;  ///< The most that the object's pose lengthens anything.
+  bool mirrored = false;
+  int view = 0, object = 0;
+
+  template <class F>
+  SL_HD Vec3<F> normal_in_camera(const Vec3<F>& normal) const {
+    return normalize(cast<F>(transpose(asset_from_camera)) * normal);
+  }
+
+  SL_HD CameraBox box_in_camera(const Vec3l& low, const Vec3f& size, float margin_m) const {
+    const Vec3f half = size * 0.5F;
+    const Mat3f& axes = camera_from_grid.linear;
+    return {camera_from_grid * (cast<float>(low - anchor) + half),
+            {axes.x * half.x, axes.y * half.y, axes.z * half.z},
+            margin_m * stretch};
+  }
+};
+
+/// One page of one placement. Its clusters are the candidates from `first_candidate` on.
+struct Visit {
+  const Word* page = nullptr;
+  std::uint32_t placement = 0;
+  std::uint32_t first_candidate = 0;
+};
+
+/// One cluster of one placement.
+struct Draw {
+  const Cluster* cluster = nullptr;
+  const Word* words = nullptr;
+  const Placement* placement = nullptr;
+  const Appearance* appearance = nullptr;
+
+  /// For the offsets that the cluster stores.
+  SL_HD Affine3f camera_from_offset() const {
+    const Affine3f& camera_from_grid = placement->camera_from_grid;
+    return {camera_from_grid.linear * cluster->quantum(),
+            camera_from_grid * cast<float>(cluster->origin - placement->anchor)};
+  }
+};
+
+/// The settings that choose a level of detail, other than each view's pixel error.
+struct Refinement {
+  float min_size_px = 0;
+  bool by_distance = false;  ///< From the eye, whichever way it looks, in place of depth.
+};
+
+/// A primitive's identity is its candidate, plus one, and its index in the cluster; 0 is nothing. Candidates are in a
+/// canonical order, so ties in depth fall the same way however the work is divided.
+inline constexpr std::uint32_t kMaxCandidates = (1U << (31 - kPrimitiveBits)) - 1;
+
+SL_HD int first_identity(int candidate) { return (candidate + 1) << kPrimitiveBits; }
+SL_HD int candidate_of(int identity) { return (identity >> kPrimitiveBits) - 1; }
+
+/// Pages of one kind that are in the executor's memory together, for a batch of views through one lens.
+struct Pass {
+  Kind kind = Kind::points;
+  Lens lens;
+  Rect window;  ///< The part of each picture that this pass draws.
+  Refinement refinement;
+  Span<const View> views;
+  Span<const Appearance> appearances;
+  Span<const Placement> placements;
+  Span<const Visit> visits;
+  int candidate_count = 0;
+  Span<std::uint64_t> drawn;  ///< Primitives, per view.
+
+  SL_HD Draw draw(const Visit& visit, int candidate) const {
+    const Cluster* cluster = clusters_of(visit.page) + (candidate - visit.first_candidate);
+    const Placement& placement = placements[visit.placement];
+    return {cluster, visit.page + cluster->first_word, &placement, &appearances[placement.object]};
+  }
+
+  SL_HD Draw draw(int candidate) const { return draw(visit_of(candidate), candidate); }
+
+  SL_HD const Visit& visit_of(int candidate) const {
+    int low = 0;
+    for (int count = static_cast<int>(visits.size); count > 1;) {
+      const int half = count / 2;
+      if (static_cast<int>(visits[low + half].first_candidate) <= candidate) low += half;
+      count -= half;
+    }
+    return visits[low];
+  }
+};
+
+}  // namespace scanlight

@@ -1,0 +1,12 @@
+// The step from the float64 world to the float32 tables of one view.
+#pragma once
+
+#include "scene/pass.h"
+
+namespace scanlight {
+
+View make_view(const World& world, const Affine3d& world_from_camera, float pixel_error);
+
+Placement place(const Instance& instance, const Affine3d& world_from_camera);
+
+}  // namespace scanlight

@@ -1,0 +1,1 @@
+scanlight_module(sensor USES sl_math)

@@ -1,0 +1,1 @@
+scanlight_module(splat USES sl_light)

@@ -1,0 +1,138 @@
+// Gaussians to ellipses on the screen (Zwicker et al. 2001; Kerbl et al. 2023), a lane per splat.
+#pragma once
+
+#include "format/splat_planes.h"
+#include "scene/pass.h"
+
+namespace scanlight {
+
+inline constexpr float kSplatFilter = 0.3F;  ///< Square pixels added to the covariance's diagonal.
+inline constexpr float kMostAlpha = 0.99F;
+inline constexpr float kLeastLog2Alpha = -7.994353F;  ///< 1 / 255
+
+/// log2(alpha) = log2_opacity - (u_per_x * dx + u_per_y * dy)^2 - (v_per_y * dy)^2, at (dx, dy) from the centre. A sum
+/// of squares does not cancel, as the usual quadratic form does along a needle.
+template <class F>
+struct alignas(16) ProjectedSplat {
+  F x, y;  ///< With pixel centres at integers.
+  F u_per_x, u_per_y, v_per_y, log2_opacity;
+  IntOf<F> red_green, blue;  ///< Halves.
+
+  /// Half the size of the box outside which alpha is negligible.
+  SL_HD Vec2<F> reach_px() const {
+    const F radius = sqrt(max(log2_opacity - kLeastLog2Alpha, F(0))) * 1.001F;
+    const F down = radius * reciprocal(v_per_y);
+    return {sqrt(fma(u_per_y, u_per_y, v_per_y * v_per_y)) * down * reciprocal(u_per_x), down};
+  }
+  SL_HD RectOf<IntOf<F>> pixels(const Rect& window) const {
+    const Vec2<F> reach = reach_px();
+    const auto bounded = [](const F& value) { return floor_to_int(clamp(value, F(-1e6F), F(1e6F))); };
+    return RectOf<IntOf<F>>{bounded(x - reach.x) + 1, bounded(y - reach.y) + 1, bounded(x + reach.x), bounded(y + reach.y)}
+        .clipped_to(window);
+  }
+  SL_HD Vec3<F> color() const {
+    const Vec2<F> pair = unpack_halves(red_green);
+    return {pair.x, pair.y, from_half(blue)};
+  }
+};
+
+/// Where each pixel's ray meets the splat's peak: a plane through its centre, which for a flat splat is its own.
+template <class F>
+struct alignas(16) SplatDepth {
+  F nearness, per_x, per_y;
+  F most_change;  ///< Keeps the plane of an edge-on splat within the splat.
+
+  template <class G>
+  SL_HD G nearness_at(const G& dx, const G& dy) const {
+    return clamp(fma(dx, G(per_x), dy * per_y), G(-most_change), G(most_change)) + nearness;
+  }
+};
+
+template <class F>
+struct SplatProjection {
+  MaskOf<F> visible;
+  RectOf<IntOf<F>> pixels;
+  F depth_m;  ///< Of the centre, which orders the splats.
+  ProjectedSplat<F> splat;
+  SplatDepth<F> depth;
+};
+
+/// One cluster of splats, ready to project.
+struct SplatCluster {
+  SplatPlanes<const Word> planes;
+  Affine3f camera_from_offset;
+  Mat3f camera_from_shape, asset_from_camera;
+  bool antialiased;
+
+  SL_HD explicit SplatCluster(const Draw& draw)
+      : planes(*draw.cluster, draw.words),
+        camera_from_offset(draw.camera_from_offset()),
+        camera_from_shape(draw.placement->camera_from_asset.linear * draw.cluster->unit_m),
+        asset_from_camera(draw.placement->asset_from_camera),
+        antialiased((draw.cluster->attributes & is_antialiased) != 0) {}
+
+  template <class Index, class F = FloatOf<Index>>
+  SL_HD SplatProjection<F> project(const Lens& lens, const Rect& window, const Index& index, bool with_color, bool with_depth) const {
+    const Vec3<F> centre_m = cast<F>(camera_from_offset) * to_float(planes.offset(index));
+    const Mat3<F> rows = transpose(cast<F>(camera_from_shape) * planes.shape(index));
+    F opacity = planes.opacity(index);
+
+    // The screen covariance is M M^T, where M, with the rows `across` and `down`, is the Jacobian times the shape.
+    const F shrink = lens.shrink(centre_m.z);
+    const Vec2f limit = lens.slope_limit();
+    const Vec3<F> across = fma(rows.z, -clamp(centre_m.x * shrink, F(-limit.x), F(limit.x)), rows.x) * (shrink * lens.focal.x);
+    const Vec3<F> down = fma(rows.z, -clamp(centre_m.y * shrink, F(-limit.y), F(limit.y)), rows.y) * (shrink * lens.focal.y);
+    const F xx = dot(across, across), xy = dot(across, down), yy = dot(down, down);
+    const Vec3<F> area = cross(across, down);
+    const F bare_determinant = dot(area, area);
+    const F determinant = fma(xx + yy + kSplatFilter, F(kSplatFilter), bare_determinant);
+    if (antialiased) opacity = opacity * sqrt(bare_determinant * reciprocal(determinant));
+
+    constexpr float kHalfLog2E = 0.72134752F;
+    const F per_yy = reciprocal(yy + kSplatFilter);
+    const F u_per_x = sqrt(reciprocal(determinant * per_yy) * kHalfLog2E);
+    const Vec2<F> pixel = lens.project(centre_m);
+    SplatProjection<F> result;
+    result.depth_m = centre_m.z;
+    result.splat = {pixel.x - 0.5F,         pixel.y - 0.5F,           u_per_x, -(xy * per_yy * u_per_x),
+                    sqrt(per_yy * kHalfLog2E), fast_log2(max(opacity, F(1e-6F)))};
+    result.pixels = result.splat.pixels(window);
+    result.visible = in_use(index) && lens.in_range(centre_m.z) && result.splat.log2_opacity >= kLeastLog2Alpha &&
+                     determinant < 1e36F && !result.pixels.empty();
+    if (!any(result.visible)) return result;
+
+    if (with_color) {
+      const Vec3<F> rgb = color(lens, index, centre_m);
+      result.splat.red_green = pack_halves(rgb.x, rgb.y);
+      result.splat.blue = to_half(rgb.z);
+    }
+    if (with_depth) {
+      // The regression of depth on screen position, kept finite for a needle.
+      const F ridge = fma(xx + yy, F(1e-6F), F(1e-12F)), zx = dot(rows.z, across), zy = dot(rows.z, down);
+      const F per_depth = lens.perspective ? shrink * shrink : F(1);
+      const F scale = -per_depth * reciprocal(fma(xx + yy + ridge, ridge, bare_determinant));
+      const F nearness = lens.nearness(centre_m.z), most_change = length(rows.z) * per_depth * kSplatReach;
+      result.depth = {nearness, (zx * (yy + ridge) - zy * xy) * scale, (zy * (xx + ridge) - zx * xy) * scale,
+                      lens.perspective ? min(most_change, nearness * 0.95F) : min(most_change, centre_m.z)};
+    }
+    return result;
+  }
+
+ private:
+  template <class Index, class F>
+  SL_HD Vec3<F> color(const Lens& lens, const Index& index, const Vec3<F>& centre_m) const {
+    Vec3<F> rgb = planes.base_color(index);
+    if (planes.sh_degree > 0) {
+      const Vec3<F> sight = lens.perspective ? centre_m : Vec3<F>{F(0), F(0), F(1)};
+      const std::array<F, 16> basis = sh_basis(normalize(cast<F>(asset_from_camera) * sight));
+      Vec3<F> sum;
+      const F scale = planes.for_each_sh(index, planes.sh_degree, [&](int coefficient, int channel, const F& value) {
+        sum[channel] = fma(basis[coefficient], value, sum[channel]);
+      });
+      rgb = fma(sum, scale, rgb);
+    }
+    return min(max(rgb, Vec3<F>{}), Vec3<F>{F(65504), F(65504), F(65504)});
+  }
+};
+
+}  // namespace scanlight

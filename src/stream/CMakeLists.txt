@@ -1,0 +1,1 @@
+scanlight_module(stream USES sl_format)

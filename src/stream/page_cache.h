@@ -1,0 +1,59 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "format/asset.h"
+
+namespace scanlight {
+
+/// Keeps pages in one memory, host or device, within a budget, and evicts the least recently used.
+///
+/// The pages of the last two calls of acquire() always stay, so one pass can be drawn while the next is loaded. Callers
+/// keep each within half the budget.
+class PageCache {
+ public:
+  using Words = std::shared_ptr<const Word>;
+  using Loader = std::function<std::vector<Words>(std::span<const PageKey> keys)>;
+
+  PageCache(std::uint64_t budget_bytes, Loader loader) : budget_bytes_(budget_bytes), loader_(std::move(loader)) {}
+
+  /// Loads those of the pages that are missing.
+  void acquire(std::span<const PageKey> keys);
+  /// Null if the page is not in memory.
+  const Word* find(const PageKey& key) { return slot(key).words.get(); }
+  /// Frees the pages of assets that no longer exist. Call it whenever that may have happened.
+  void forget_expired();
+
+  std::uint64_t budget_bytes() const { return budget_bytes_; }
+  std::uint64_t bytes() const { return bytes_; }
+  std::uint64_t pages_loaded() const { return pages_loaded_; }
+
+ private:
+  struct Slot {
+    Words words;
+    std::uint64_t last_used = 0;
+    std::uint64_t bytes = 0;
+  };
+  struct Entry {
+    std::weak_ptr<const PagedAsset> asset;
+    std::vector<Slot> slots;
+  };
+
+  Slot& slot(const PageKey& key);
+  void make_room(std::uint64_t bytes);
+
+  std::uint64_t budget_bytes_;
+  Loader loader_;
+  std::unordered_map<const PagedAsset*, Entry> entries_;
+  std::pair<const PagedAsset* const, Entry>* recent_ = nullptr;
+  std::uint64_t clock_ = 1, bytes_ = 0, pages_loaded_ = 0;
+};
+
+/// A Loader that reads pages from their assets, in parallel.
+std::vector<PageCache::Words> read_pages(std::span<const PageKey> keys);
+
+}  // namespace scanlight

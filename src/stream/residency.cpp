@@ -1,0 +1,60 @@
+#include "stream/residency.h"
+
+namespace scanlight {
+
+Residency::Residency(std::uint64_t host_bytes, std::uint64_t device_bytes, Uploader upload)
+    : upload_(std::move(upload)), host_(host_bytes, read_pages) {
+  if (!upload_) return;
+  device_.emplace(device_bytes, [this](std::span<const PageKey> keys) {
+    host_.acquire(keys);
+    std::vector<PageCache::Words> pages;
+    pages.reserve(keys.size());
+    for (const PageKey& key : keys) pages.push_back(upload_({host_.find(key), key.info().word_count}));
+    return pages;
+  });
+}
+
+Residency::~Residency() noexcept { settle(); }
+
+std::uint64_t Residency::bytes_per_pass() const {
+  return (device_ ? min(device_->budget_bytes(), host_.budget_bytes()) : host_.budget_bytes()) / 2;
+}
+
+void Residency::settle() noexcept {
+  try {
+    background_.wait();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): a page that failed is read again, and reported, if it is needed.
+  }
+}
+
+void Residency::start_frame() {
+  host_.forget_expired();
+  if (device_) device_->forget_expired();
+  std::erase_if(materials_, [](const auto& item) { return item.second.first.expired(); });
+}
+
+void Residency::acquire(std::span<const PageKey> keys, std::vector<const Word*>& addresses) {
+  settle();
+  nearest().acquire(keys);
+  addresses.clear();
+  for (const PageKey& key : keys) addresses.push_back(nearest().find(key));
+}
+
+void Residency::prefetch(std::vector<PageKey> keys) {
+  settle();
+  if (device_) std::erase_if(keys, [&](const PageKey& key) { return device_->find(key) != nullptr; });
+  if (!keys.empty()) background_.run([this, keys = std::move(keys)] { host_.acquire(keys); });
+}
+
+const Word* Residency::materials(const PagedAsset& asset) {
+  const Page& table = *asset.materials();
+  if (!upload_ || table.empty()) return table.data();
+  auto& [owner, words] = materials_[&asset];
+  if (!words) {
+    owner = asset.weak_from_this();
+    words = upload_(table);
+  }
+  return words.get();
+}
+
+}  // namespace scanlight

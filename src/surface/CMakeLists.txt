@@ -1,0 +1,1 @@
+scanlight_module(surface USES sl_raster)
