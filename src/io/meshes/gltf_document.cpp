@@ -147,14 +147,13 @@ Bytes decode_data_uri(const Field& uri) {
   constexpr std::string_view kMark = ";base64,";
   const std::size_t mark = uri.text().find(kMark);
   if (mark == std::string_view::npos) uri.fail("is not base64");
-  try {
-    const std::vector<std::uint8_t> decoded =
-        Assimp::Base64::Decode(std::string(uri.text().substr(mark + kMark.size())));
-    const std::span bytes = std::as_bytes(std::span(decoded));
-    return {bytes.begin(), bytes.end()};
-  } catch (const std::runtime_error&) {
-    uri.fail("holds damaged base64");
-  }
+  const std::string text(uri.text().substr(mark + kMark.size()));
+  // The decoder would take a stray character for a zero.
+  constexpr std::string_view kDigits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=";
+  if (text.size() % 4 != 0 || text.find_first_not_of(kDigits) != std::string::npos) uri.fail("holds damaged base64");
+  const std::vector<std::uint8_t> decoded = Assimp::Base64::Decode(text);
+  const std::span bytes = std::as_bytes(std::span(decoded));
+  return {bytes.begin(), bytes.end()};
 }
 
 std::string file_name_in(const Field& uri) {

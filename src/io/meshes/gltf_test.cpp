@@ -192,7 +192,7 @@ TEST_F(GltfFault, NamesThePlaceInTheJson) {
            {"/accessors/0", R"({"componentType": 5126, "type": "VEC3", "count": 900000000})", "implausible"},
            {"/bufferViews/0/byteOffset", "8", "bufferViews[0] needs 36 bytes at byte 8"},
            {"/buffers/0/uri", R"("gone.bin")", "needs \"gone.bin\", which is not in its folder"},
-           {"/buffers/0/uri", R"("data:;base64,A!")", "damaged base64"},
+           {"/buffers/0/uri", R"("data:;base64,AA!A")", "damaged base64"},
            {"/extensionsRequired", R"(["ACME_voxels"])", "requires the extension \"ACME_voxels\""},
            {"/asset/version", R"("1.0")", "is glTF 1.0"},
            {"/scenes/0/nodes", "[]", "is empty"}}) {
