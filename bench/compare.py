@@ -90,7 +90,9 @@ class Bench:
 
     def frames(self, name: str, row: Row) -> Iterator[Result]:
         on_gpu = name in GPU_ROWS
-        for line in self.product(name, "--quality", "--device", "cuda" if on_gpu else "cpu", "--rounds", "25" if on_gpu else "3"):
+        for line in self.product(
+            name, "--quality", "--device", "cuda" if on_gpu else "cpu", "--rounds", "25" if on_gpu else "3"
+        ):
             ms = line["wall_ms" if on_gpu else "cpu_ms"]
             remark = f"{line['drawn']:,} drawn" + (f", {line['psnr']:.1f} dB" if "psnr" in line else "")
             if line["variant"]:
@@ -105,8 +107,14 @@ class Bench:
     def imports(self, name: str) -> Iterator[Result]:
         source, asset = self.input_file("20M." + name.removeprefix("import-")), self.folder / "20M.scan"
         usage = measure([self.build / "bin/scanlight", "import", source, "-o", asset, "--quiet"])
-        peer_ms = measure([self.peers / "bin/pdal", "translate", source, self.folder / "20M.copc.laz"]).cpu_ms if self.peers else 0
-        yield Result(name, usage.cpu_ms, peer_ms, f"{asset.stat().st_size / 20e6:.1f} bytes a point, {usage.peak_mb:.0f} MB")
+        peer_ms = (
+            measure([self.peers / "bin/pdal", "translate", source, self.folder / "20M.copc.laz"]).cpu_ms
+            if self.peers
+            else 0
+        )
+        yield Result(
+            name, usage.cpu_ms, peer_ms, f"{asset.stat().st_size / 20e6:.1f} bytes a point, {usage.peak_mb:.0f} MB"
+        )
 
     def start(self) -> Iterator[Result]:
         command: list[str | Path] = [self.build / "bin/scanlight", "render", self.input_file("100k.laz"), "--quiet"]
@@ -115,7 +123,13 @@ class Bench:
         yield Result("start", statistics.median(run.cpu_ms for run in runs), remark=f"{wall_ms:.0f} ms on the clock")
 
     def run(self, name: str, row: Row) -> Iterator[Result]:
-        return self.start() if name == "start" else self.imports(name) if name.startswith("import") else self.frames(name, row)
+        return (
+            self.start()
+            if name == "start"
+            else self.imports(name)
+            if name.startswith("import")
+            else self.frames(name, row)
+        )
 
 
 def describe(result: Result, row: Row) -> str:
@@ -137,11 +151,14 @@ def has_gpu(build: Path) -> bool:
 def main() -> None:
     rows = CPU_ROWS | GPU_ROWS
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("rows", nargs="*", choices=rows, metavar="ROW", help=f"of {', '.join(rows)}; default: all that can run")
+    parser.add_argument(
+        "rows", nargs="*", choices=rows, metavar="ROW", help=f"of {', '.join(rows)}; default: all that can run"
+    )
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent)
     parser.add_argument("--peers", type=Path, help="the environment made from peers.yml")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave scenes and pictures")
     arguments = parser.parse_args()
+    os.environ["PROJ_NETWORK"] = "OFF"  # PDAL would otherwise try to download grids.
     data = Path(os.environ.get("SCANLIGHT_TEST_DATA", "../shared")) / "data"
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build, arguments.peers, data, arguments.keep or Path(scratch))

@@ -35,7 +35,8 @@ struct Run {
 
   template <class T>
   void keep(const char* name, const std::vector<T>& values) const {
-    if (!options.keep.empty()) write_file(options.keep / fmt::format("{}.{}", row, name), std::as_bytes(std::span(values)));
+    if (!options.keep.empty())
+      write_file(options.keep / fmt::format("{}.{}", row, name), std::as_bytes(std::span(values)));
   }
 
   /// Medians over the path, after one round that loads the pages and sizes the buffers.
@@ -54,10 +55,16 @@ struct Run {
       }
     }
     const auto median = [](std::vector<double> values) { return std::ranges::sort(values), values[values.size() / 2]; };
-    if (!options.keep.empty()) frame.color.save(options.keep / fmt::format("{}{}.jpg", row, variant.empty() ? "" : "-" + variant));
+    if (!options.keep.empty())
+      frame.color.save(options.keep / fmt::format("{}{}.jpg", row, variant.empty() ? "" : "-" + variant));
     const ViewStats& drawn = frame.views[0];
-    return {{"row", row}, {"variant", variant}, {"device", scene.device_name()}, {"wall_ms", median(wall_ms)},
-            {"cpu_ms", median(cpu_ms)}, {"drawn", drawn.points + drawn.splats + drawn.triangles}, {"focal", camera.fx}};
+    return {{"row", row},
+            {"variant", variant},
+            {"device", scene.device_name()},
+            {"wall_ms", median(wall_ms)},
+            {"cpu_ms", median(cpu_ms)},
+            {"drawn", drawn.points + drawn.splats + drawn.triangles},
+            {"focal", camera.fx}};
   }
 };
 
@@ -95,7 +102,8 @@ void triangles(Run& run, int columns, int rows) {
   const Mesh wall = knots(columns, rows);
   run.scene.add(wall);
   run.poses = orbit({}, 0.72 * columns, 0.03 * columns, Axis::z, 8, -0.14, 0.04);
-  run.keep("positions", wall.positions), run.keep("normals", wall.normals), run.keep("triangles", wall.triangles), run.keep("poses", run.poses);
+  run.keep("positions", wall.positions), run.keep("normals", wall.normals), run.keep("triangles", wall.triangles),
+      run.keep("poses", run.poses);
   print(run.time(""));
 }
 
@@ -110,10 +118,12 @@ void splats(Run& run, const SplatRow& row) {
   test::ReferenceScene objects{.splats = {{playbots(run.options.data, row.columns, row.rows, row.scale), {}}}};
   run.scene.add(objects.splats[0].first);
   run.batch = row.batch;
-  run.camera = row.batch ? Camera::pinhole(128, 128, 70) : Camera{Projection::pinhole, 1920, 1080, 1400, 1400, 960, 540};
+  run.camera =
+      row.batch ? Camera::pinhole(128, 128, 70) : Camera{Projection::pinhole, 1920, 1080, 1400, 1400, 960, 540};
   run.camera.near = 0.2;
   const int views = row.batch ? 256 : 8;
-  run.poses = orbit({0, row.target_m, 0}, row.radius_m, row.height_m, Axis::minus_y, views, 0.3, radians(360.0 / views));
+  run.poses =
+      orbit({0, row.target_m, 0}, row.radius_m, row.height_m, Axis::minus_y, views, 0.3, radians(360.0 / views));
   Json line = run.time("", {.depth = false});
   if (run.options.quality) {
     const Pictures color = run.scene.render(run.camera, {run.poses.data(), 1}, {}, run.settings).color.on_host();

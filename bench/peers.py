@@ -39,7 +39,6 @@ def open3d_points(read: Reader, focal: float) -> Render:
 def vtk_triangles(read: Reader, focal: float) -> Render:
     os.environ["VTK_DEFAULT_OPENGL_WINDOW"] = "vtkEGLRenderWindow"
     os.environ["EGL_PLATFORM"] = "surfaceless"
-    os.environ["LIBGL_ALWAYS_SOFTWARE"] = "1"
     import vtkmodules.vtkRenderingOpenGL2  # noqa: F401  (registers the window)
     from vtkmodules import vtkCommonCore, vtkCommonDataModel, vtkRenderingCore
     from vtkmodules.util import numpy_support

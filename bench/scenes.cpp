@@ -19,7 +19,8 @@ test::Collector read_whole(const std::filesystem::path& path) {
 }
 
 double terrain_height_m(double x, double y) {
-  return 60 + 30 * std::sin(0.011 * x) * std::cos(0.013 * y) + 8 * std::sin(0.07 * x + 0.05 * y) + 2 * std::sin(0.31 * x) * std::sin(0.29 * y);
+  return 60 + 30 * std::sin(0.011 * x) * std::cos(0.013 * y) + 8 * std::sin(0.07 * x + 0.05 * y) +
+         2 * std::sin(0.31 * x) * std::sin(0.29 * y);
 }
 
 /// From green to sand as t goes from 0 to 1, with a grain as a camera's.
@@ -38,7 +39,8 @@ Asset terrain_points(std::uint64_t count) {
     test::Random random(row);
     Points points;
     for (std::size_t column = 0; column < side; ++column) {
-      const double x = (static_cast<double>(column) + random.uniform()) * spacing_m, y = (static_cast<double>(row) + random.uniform()) * spacing_m;
+      const double x = (static_cast<double>(column) + random.uniform()) * spacing_m,
+                   y = (static_cast<double>(row) + random.uniform()) * spacing_m;
       points.positions.push_back({x, y, terrain_height_m(x, y)});
       points.colors.push_back(natural_color((points.positions.back()[2] - 20) / 80, random));
     }
@@ -56,7 +58,8 @@ Points tiled_scan(const std::filesystem::path& data, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     const std::size_t copy = i / scan.positions.size(), source = i % scan.positions.size(), row = copy / columns;
     const Double3& p = scan.positions[source];
-    points.positions.push_back({p[0] - 515368 + 33.0 * static_cast<double>(copy % columns), p[1] - 4918340 + 41.0 * static_cast<double>(row), p[2] - 2322});
+    points.positions.push_back({p[0] - 515368 + 33.0 * static_cast<double>(copy % columns),
+                                p[1] - 4918340 + 41.0 * static_cast<double>(row), p[2] - 2322});
     points.colors.push_back(natural_color(0.6 * (p[2] - 2322) / 17 + scan.intensities[source] / 6000.0, random));
     points.intensities.push_back(scan.intensities[source]);
   }
@@ -106,18 +109,24 @@ Splats playbots(const std::filesystem::path& data, int columns, int rows, float 
   return all;
 }
 
-std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m, Axis up, int count, double first_angle, double step) {
+std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m, Axis up, int count, double first_angle,
+                        double step) {
   std::vector<Pose> poses;
   for (int i = 0; i < count; ++i) {
-    const double across = radius_m * std::sin(first_angle + i * step), along = radius_m * std::cos(first_angle + i * step);
-    const Double3 eye = up == Axis::z ? Double3{target[0] + across, target[1] - along, height_m} : Double3{target[0] + across, height_m, target[2] + along};
+    const double across = radius_m * std::sin(first_angle + i * step),
+                 along = radius_m * std::cos(first_angle + i * step);
+    const Double3 eye = up == Axis::z ? Double3{target[0] + across, target[1] - along, height_m}
+                                      : Double3{target[0] + across, height_m, target[2] + along};
     poses.push_back(look_at(eye, target, up));
   }
   return poses;
 }
 
 void write_las(const std::filesystem::path& path, const Points& points) {
-  io::WritePlan plan{.count = points.positions.size(), .georeference = {.grid = FileGrid{{0.001, 0.001, 0.001}}}, .has_colors = true, .has_intensities = true};
+  io::WritePlan plan{.count = points.positions.size(),
+                     .georeference = {.grid = FileGrid{{0.001, 0.001, 0.001}}},
+                     .has_colors = true,
+                     .has_intensities = true};
   for (const Double3& position : points.positions) plan.bounds_m.extend(to_vec(position));
   const auto writer = io::make_las_writer(path, plan);
   writer->add(points);

@@ -19,7 +19,8 @@ Mesh knots(int columns, int rows);
 Splats playbots(const std::filesystem::path& data, int columns, int rows, float scale);
 
 /// `count` poses on a circle about the up axis through `target`, starting at `first_angle` radians and `step` apart.
-std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m, Axis up, int count, double first_angle, double step);
+std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m, Axis up, int count, double first_angle,
+                        double step);
 
 /// Writes points as LAS or LAZ on a grid of millimetres.
 void write_las(const std::filesystem::path& path, const Points& points);

@@ -23,30 +23,35 @@ std::vector<Row> rows_of(const Array<Scalar>& array) {
   return {first, first + array->nbytes() / sizeof(Row)};
 }
 
-Asset make_points(const Array<double>& positions, const Array<std::uint8_t>& colors, const Array<std::uint16_t>& intensities,
-                  const Array<std::uint8_t>& classes, const Array<float>& normals, const Resources& resources) {
+Asset make_points(const Array<double>& positions, const Array<std::uint8_t>& colors,
+                  const Array<std::uint16_t>& intensities, const Array<std::uint8_t>& classes,
+                  const Array<float>& normals, const Resources& resources) {
   const nb::gil_scoped_release released;
   return {Points{rows_of<Double3>(positions), rows_of<Rgb8>(colors), rows_of<std::uint16_t>(intensities),
-                 rows_of<std::uint8_t>(classes), rows_of<Float3>(normals)}, resources};
+                 rows_of<std::uint8_t>(classes), rows_of<Float3>(normals)},
+          resources};
 }
 
 Asset make_splats(const Array<double>& positions, const Array<float>& scales, const Array<float>& rotations,
-                  const Array<float>& opacities, const Array<float>& sh, int sh_degree, bool antialiased, const Resources& resources) {
+                  const Array<float>& opacities, const Array<float>& sh, int sh_degree, bool antialiased,
+                  const Resources& resources) {
   const nb::gil_scoped_release released;
-  return {Splats{rows_of<Double3>(positions), rows_of<Float3>(scales), rows_of<Float4>(rotations), rows_of<float>(opacities),
-                 rows_of<Float3>(sh), sh_degree, antialiased}, resources};
+  return {Splats{rows_of<Double3>(positions), rows_of<Float3>(scales), rows_of<Float4>(rotations),
+                 rows_of<float>(opacities), rows_of<Float3>(sh), sh_degree, antialiased},
+          resources};
 }
 
 Asset make_mesh(const Array<double>& positions, const Array<std::uint32_t>& triangles, const Array<float>& normals,
-                const Array<float>& uvs, const Array<float>& colors, const Array<std::uint8_t>& texture, Material material,
-                const Resources& resources) {
+                const Array<float>& uvs, const Array<float>& colors, const Array<std::uint8_t>& texture,
+                Material material, const Resources& resources) {
   const nb::gil_scoped_release released;
   if (texture) {
     material.base_color_texture.image = std::make_shared<const Image>(
         static_cast<int>(texture->shape(1)), static_cast<int>(texture->shape(0)), rows_of<std::uint8_t>(texture));
   }
   return {Mesh{rows_of<Double3>(positions), rows_of<std::array<std::uint32_t, 3>>(triangles), rows_of<Float3>(normals),
-               rows_of<Float2>(uvs), rows_of<Float4>(colors), std::move(material)}, resources};
+               rows_of<Float2>(uvs), rows_of<Float4>(colors), std::move(material)},
+          resources};
 }
 
 /// A view that keeps the pictures alive.
@@ -55,8 +60,13 @@ nb::ndarray<Framework...> view_of(const Pictures& pictures, bool batched) {
   std::vector<std::size_t> shape{static_cast<std::size_t>(pictures.height), static_cast<std::size_t>(pictures.width)};
   if (batched) shape.insert(shape.begin(), pictures.count);
   if (pictures.channels > 1) shape.push_back(pictures.channels);
-  const nb::capsule owner(new std::shared_ptr<void>(pictures.data), [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
-  return {pictures.data.get(), shape.size(), shape.data(), owner, nullptr,
+  const nb::capsule owner(new std::shared_ptr<void>(pictures.data),
+                          [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
+  return {pictures.data.get(),
+          shape.size(),
+          shape.data(),
+          owner,
+          nullptr,
           pictures.is_float ? nb::dtype<float>() : nb::dtype<std::uint8_t>(),
           pictures.device == Device::cuda ? nb::device::cuda::value : nb::device::cpu::value};
 }
@@ -73,9 +83,11 @@ void bind_arrays(nb::module_& module) {
       .def_rw("roughness", &Material::roughness)
       .def_rw("double_sided", &Material::double_sided)
       .def_rw("unlit", &Material::unlit);
-  module.def("make_points", make_points, array("positions"), array("colors"), array("intensities"), array("classes"), array("normals"), nb::arg("resources"));
+  module.def("make_points", make_points, array("positions"), array("colors"), array("intensities"), array("classes"),
+             array("normals"), nb::arg("resources"));
   module.def("make_splats", make_splats);
-  module.def("make_mesh", make_mesh, array("positions"), array("triangles"), array("normals"), array("uvs"), array("colors"), array("texture"), nb::arg("material"), nb::arg("resources"));
+  module.def("make_mesh", make_mesh, array("positions"), array("triangles"), array("normals"), array("uvs"),
+             array("colors"), array("texture"), nb::arg("material"), nb::arg("resources"));
 
   using Released = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<Pictures>(module, "Pictures")

@@ -32,10 +32,7 @@ Progress progress_for(nb::handle callback) {
 
 template <class Group>
 void bind_group(nb::module_& module, const char* name) {
-  nb::class_<Group>(module, name)
-      .def(nb::init<>())
-      .def("describe", describe<Group>)
-      .def("set", set<Group>);
+  nb::class_<Group>(module, name).def(nb::init<>()).def("describe", describe<Group>).def("set", set<Group>);
 }
 
 void bind_settings(nb::module_& module) {
@@ -67,25 +64,44 @@ void bind_assets(nb::module_& module) {
   nb::class_<Asset>(module, "Asset").def("info", &Asset::info).def("name", &Asset::name);
 
   const auto progress = nb::arg().none();
-  module.def("load", [](const Paths& inputs, const LoadSettings& settings, const Resources& resources, nb::handle callback) {
-    return load_tiles(inputs, settings, resources, progress_for(callback));
-  }, nb::arg(), nb::arg(), nb::arg(), progress, Released());
-  module.def("import_asset", [](const Paths& inputs, const fs::path& output, const LoadSettings& settings, const Resources& resources, nb::handle callback) {
-    return import_asset(inputs, output, settings, resources, progress_for(callback));
-  }, nb::arg(), nb::arg(), nb::arg(), nb::arg(), progress, Released());
-  module.def("inspect", [](const fs::path& input, const LoadSettings& settings, const Resources& resources) {
-    return inspect(input, settings, resources, progress_for(Py_None));
-  }, Released());
+  module.def(
+      "load",
+      [](const Paths& inputs, const LoadSettings& settings, const Resources& resources, nb::handle callback) {
+        return load_tiles(inputs, settings, resources, progress_for(callback));
+      },
+      nb::arg(), nb::arg(), nb::arg(), progress, Released());
+  module.def(
+      "import_asset",
+      [](const Paths& inputs, const fs::path& output, const LoadSettings& settings, const Resources& resources,
+         nb::handle callback) { return import_asset(inputs, output, settings, resources, progress_for(callback)); },
+      nb::arg(), nb::arg(), nb::arg(), nb::arg(), progress, Released());
+  module.def(
+      "inspect",
+      [](const fs::path& input, const LoadSettings& settings, const Resources& resources) {
+        return inspect(input, settings, resources, progress_for(Py_None));
+      },
+      Released());
 }
 
 void bind_cameras(nb::module_& module) {
   nb::class_<Camera>(module, "Camera")
-      .def("__init__", [](Camera* self, bool orthographic, int width, int height, double fx, double fy, double cx, double cy, double near, double far) {
-        new (self) Camera{orthographic ? Projection::orthographic : Projection::pinhole, width, height, fx, fy, cx, cy, near, far};
-      })
+      .def("__init__",
+           [](Camera* self, bool orthographic, int width, int height, double fx, double fy, double cx, double cy,
+              double near, double far) {
+             new (self) Camera{orthographic ? Projection::orthographic : Projection::pinhole,
+                               width,
+                               height,
+                               fx,
+                               fy,
+                               cx,
+                               cy,
+                               near,
+                               far};
+           })
       .def_static("pinhole", &Camera::pinhole)
       .def_static("orthographic", &Camera::orthographic)
-      .def_prop_ro("is_orthographic", [](const Camera& camera) { return camera.projection == Projection::orthographic; })
+      .def_prop_ro("is_orthographic",
+                   [](const Camera& camera) { return camera.projection == Projection::orthographic; })
       .def_ro("width", &Camera::width)
       .def_ro("height", &Camera::height)
       .def_ro("fx", &Camera::fx)
@@ -94,7 +110,9 @@ void bind_cameras(nb::module_& module) {
       .def_ro("cy", &Camera::cy)
       .def_ro("near", &Camera::near)
       .def_ro("far", &Camera::far);
-  nb::class_<PosedCamera>(module, "PosedCamera").def_ro("camera", &PosedCamera::camera).def_ro("pose", &PosedCamera::pose);
+  nb::class_<PosedCamera>(module, "PosedCamera")
+      .def_ro("camera", &PosedCamera::camera)
+      .def_ro("pose", &PosedCamera::pose);
   module.def("look_at", [](const Double3& eye, const Double3& target, std::string_view up) {
     Settings parsed;
     set(parsed, "up", up);
@@ -103,7 +121,10 @@ void bind_cameras(nb::module_& module) {
 }
 
 void bind_scene(nb::module_& module) {
-  nb::enum_<ColorFormat>(module, "ColorFormat").value("srgb8", ColorFormat::srgb8).value("linear", ColorFormat::linear).value("none", ColorFormat::none);
+  nb::enum_<ColorFormat>(module, "ColorFormat")
+      .value("srgb8", ColorFormat::srgb8)
+      .value("linear", ColorFormat::linear)
+      .value("none", ColorFormat::none);
   nb::class_<ViewStats>(module, "ViewStats")
       .def_ro("points", &ViewStats::points)
       .def_ro("splats", &ViewStats::splats)
@@ -127,29 +148,45 @@ void bind_scene(nb::module_& module) {
   nb::class_<Scene>(module, "Scene")
       .def(nb::init<const Resources&>(), Released())
       .def("add", &Scene::add, nb::arg(), nb::arg(), nb::arg().none(), Released())
-      .def("add_input", [](Scene& scene, const fs::path& input, const LoadSettings& settings) { return scene.add_input(input, settings, progress_for(Py_None)); }, Released())
+      .def(
+          "add_input",
+          [](Scene& scene, const fs::path& input, const LoadSettings& settings) {
+            return scene.add_input(input, settings, progress_for(Py_None));
+          },
+          Released())
       .def("remove", &Scene::remove, Released())
       .def("objects", &Scene::objects, Released())
       .def("settings", &Scene::settings, Released())
       .def("set_settings", &Scene::set_settings, Released())
       .def("shot", &Scene::shot, Released())
-      .def("up", [](const Scene& scene) { return to_string(scene.up()); }, Released())
+      .def(
+          "up", [](const Scene& scene) { return to_string(scene.up()); }, Released())
       .def("notes", &Scene::notes, Released())
       .def("device_name", &Scene::device_name, Released())
       .def("compose", &Scene::compose, Released())
-      .def("render", [](const Scene& scene, const Camera& camera, const Poses& poses, const Outputs& outputs, const Settings& settings) {
-        const nb::gil_scoped_release released;
-        return scene.render(camera, {reinterpret_cast<const Pose*>(poses.data()), poses.shape(0)}, outputs, settings);
-      })
-      .def("export_to", [](const Scene& scene, const fs::path& path) { return scene.export_to(path, progress_for(Py_None)); }, Released());
-  nb::class_<Outputs>(module, "Outputs").def(nb::init<>()).def_rw("color", &Outputs::color).def_rw("depth", &Outputs::depth);
+      .def("render",
+           [](const Scene& scene, const Camera& camera, const Poses& poses, const Outputs& outputs,
+              const Settings& settings) {
+             const nb::gil_scoped_release released;
+             return scene.render(camera, {reinterpret_cast<const Pose*>(poses.data()), poses.shape(0)}, outputs,
+                                 settings);
+           })
+      .def(
+          "export_to",
+          [](const Scene& scene, const fs::path& path) { return scene.export_to(path, progress_for(Py_None)); },
+          Released());
+  nb::class_<Outputs>(module, "Outputs")
+      .def(nb::init<>())
+      .def_rw("color", &Outputs::color)
+      .def_rw("depth", &Outputs::depth);
 }
 
 }  // namespace
 
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   const nb::exception<Error> error(module, "Error", PyExc_RuntimeError);
-  const nb::exception<UsageError> usage_error(module, "UsageError", nb::make_tuple(error, nb::handle(PyExc_ValueError)));
+  const nb::exception<UsageError> usage_error(module, "UsageError",
+                                              nb::make_tuple(error, nb::handle(PyExc_ValueError)));
   module.attr("version") = SCANLIGHT_VERSION;
   bind_settings(module);
   bind_assets(module);

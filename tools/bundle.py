@@ -30,7 +30,9 @@ def add_binary(source: Path, target: Path, library_folder: Path) -> None:
 
 
 def fill(folder: Path, build: Path, environment: Path) -> None:
-    shutil.copytree(ROOT / "python/scanlight", folder / "python/scanlight", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        ROOT / "python/scanlight", folder / "python/scanlight", ignore=shutil.ignore_patterns("__pycache__")
+    )
     shutil.copytree(ROOT / "tests/python", folder / "tests/python", ignore=shutil.ignore_patterns("__pycache__"))
     (folder / "bench").mkdir()
     shutil.copy(ROOT / "bench/compare.py", folder / "bench")

@@ -27,7 +27,9 @@ def flags_by_source(build: Path) -> dict[Path, tuple[str, list[str]]]:
         source = Path(entry["file"])
         compiler, *words = shlex.split(entry["command"])
         if source.suffix == ".cpp" and source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / ".conda"):
-            commands.setdefault(source, (compiler, [word for word in words[: words.index("-o")] if word not in GCC_ONLY]))
+            commands.setdefault(
+                source, (compiler, [word for word in words[: words.index("-o")] if word not in GCC_ONLY])
+            )
     return commands
 
 
@@ -38,8 +40,14 @@ def check(source: Path, compiler: str, flags: list[str]) -> bool:
     if stamp.exists():
         return True
     toolchain = Path(compiler).parent.parent
-    extra = [f"--gcc-toolchain={toolchain}", *(f"--sysroot={path}" for path in toolchain.glob("*-conda-*/sysroot")), "-Wno-error"]
-    result = subprocess.run(["clang-tidy", "--quiet", source, "--", *flags, *extra], check=False, capture_output=True, text=True)
+    extra = [
+        f"--gcc-toolchain={toolchain}",
+        *(f"--sysroot={path}" for path in toolchain.glob("*-conda-*/sysroot")),
+        "-Wno-error",
+    ]
+    result = subprocess.run(
+        ["clang-tidy", "--quiet", source, "--", *flags, *extra], check=False, capture_output=True, text=True
+    )
     if result.returncode == 0:
         stamp.touch()
     else:

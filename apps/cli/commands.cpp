@@ -26,7 +26,8 @@ void print_notes(const Arguments& arguments, const std::vector<std::string>& not
 void check_folders(std::initializer_list<fs::path> outputs) {
   for (const fs::path& output : outputs) {
     if (std::error_code absent; output.has_parent_path() && !fs::is_directory(output.parent_path(), absent)) {
-      throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(), output.parent_path().string()));
+      throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(),
+                              output.parent_path().string()));
     }
   }
 }
@@ -47,16 +48,24 @@ void refuse_if_empty(const Scene& scene, const Arguments& arguments) {
 
 Json to_json(const Info& info) {
   const auto corner = [&](const Double3& position) { return info.count > 0 ? Json(position) : Json(); };
-  return {{"kind", to_string(info.kind)}, {"count", info.count},    {"min", corner(info.min)},
-          {"max", corner(info.max)},      {"up", to_string(info.up)}, {"up_is_stated", info.up_is_stated},
-          {"crs", info.crs.empty() ? Json() : Json(info.crs)}, {"attributes", info.attributes}, {"notes", info.notes}};
+  return {{"kind", to_string(info.kind)},
+          {"count", info.count},
+          {"min", corner(info.min)},
+          {"max", corner(info.max)},
+          {"up", to_string(info.up)},
+          {"up_is_stated", info.up_is_stated},
+          {"crs", info.crs.empty() ? Json() : Json(info.crs)},
+          {"attributes", info.attributes},
+          {"notes", info.notes}};
 }
 
 void print_info(const Info& info) {
-  fmt::print("kind        {}\ncount       {}{}\n", to_string(info.kind), info.count, info.kind == Kind::mesh ? " triangles" : "");
+  fmt::print("kind        {}\ncount       {}{}\n", to_string(info.kind), info.count,
+             info.kind == Kind::mesh ? " triangles" : "");
   if (info.count > 0) {
     fmt::print("min         {} m\nmax         {} m\n", fmt::join(info.min, ", "), fmt::join(info.max, ", "));
-    fmt::print("size        {:.6g} x {:.6g} x {:.6g} m\n", info.max[0] - info.min[0], info.max[1] - info.min[1], info.max[2] - info.min[2]);
+    fmt::print("size        {:.6g} x {:.6g} x {:.6g} m\n", info.max[0] - info.min[0], info.max[1] - info.min[1],
+               info.max[2] - info.min[2]);
   }
   fmt::print("up          {}{}\n", to_string(info.up), info.up_is_stated ? "" : " (a guess)");
   if (!info.crs.empty()) fmt::print("crs         {}\n", printable(info.crs));
@@ -78,37 +87,44 @@ void print_scene_info(const Arguments& arguments) {
     fmt::print("\n");
   }
   if (!arguments.json) return fmt::print("scene       {} objects, {} up\n", objects.size(), to_string(scene.up()));
-  fmt::print("{}\n", dump({{"kind", "scene"}, {"up", to_string(scene.up())}, {"notes", scene.notes()}, {"objects", objects}}));
+  fmt::print("{}\n",
+             dump({{"kind", "scene"}, {"up", to_string(scene.up())}, {"notes", scene.notes()}, {"objects", objects}}));
 }
 
 void write_stats(const fs::path& path, const Scene& scene, const PosedCamera& view, const Frame& frame) {
   const ViewStats& drawn = frame.views.front();
-  const Json stats{{"device", scene.device_name()},
-                   {"frames", Json::array({{{"ms", frame.milliseconds},
-                                {"drawn", {{"points", drawn.points}, {"splats", drawn.splats}, {"triangles", drawn.triangles}}},
-                                {"pixel_error", drawn.pixel_error},
-                                {"passes", frame.passes},
-                                {"pages_read", frame.pages_read},
-                                {"resident_bytes", frame.resident_bytes},
-                                {"pose", view.pose}}})}};
-  if (!(std::ofstream(path) << dump(stats) << std::endl)) throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
+  const Json stats{
+      {"device", scene.device_name()},
+      {"frames",
+       Json::array({{{"ms", frame.milliseconds},
+                     {"drawn", {{"points", drawn.points}, {"splats", drawn.splats}, {"triangles", drawn.triangles}}},
+                     {"pixel_error", drawn.pixel_error},
+                     {"passes", frame.passes},
+                     {"pages_read", frame.pages_read},
+                     {"resident_bytes", frame.resident_bytes},
+                     {"pose", view.pose}}})}};
+  if (!(std::ofstream(path) << dump(stats) << std::endl))
+    throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
 }
 
 }  // namespace
 
 void run_info(const Arguments& arguments) {
   if (is_scene_file(arguments.inputs.front())) return print_scene_info(arguments);
-  const Info info = inspect(arguments.inputs.front(), arguments.load.over(), arguments.resources.over(), make_progress(arguments.quiet));
+  const Info info = inspect(arguments.inputs.front(), arguments.load.over(), arguments.resources.over(),
+                            make_progress(arguments.quiet));
   clear_progress();
   arguments.json ? fmt::print("{}\n", dump(to_json(info))) : print_info(info);
 }
 
 void run_import(const Arguments& arguments) {
-  const Asset asset = import_asset(arguments.inputs, arguments.output, arguments.load.over(), arguments.resources.over(), make_progress(arguments.quiet));
+  const Asset asset = import_asset(arguments.inputs, arguments.output, arguments.load.over(),
+                                   arguments.resources.over(), make_progress(arguments.quiet));
   const Info info = asset.info();
   print_notes(arguments, info.notes);
   if (arguments.quiet) return;
-  fmt::print("{}: {} {}, {:.1f} MB\n", printable(asset.name()), info.count, info.kind == Kind::mesh ? "triangles" : to_string(info.kind),
+  fmt::print("{}: {} {}, {:.1f} MB\n", printable(asset.name()), info.count,
+             info.kind == Kind::mesh ? "triangles" : to_string(info.kind),
              static_cast<double>(fs::file_size(arguments.output)) / 1e6);
 }
 
@@ -125,7 +141,8 @@ void run_export(const Arguments& arguments) {
 void run_render(const Arguments& arguments) {
   if (arguments.output.empty() && arguments.depth.empty()) throw UsageError("give -o PICTURE, --depth FILE or both.");
   if (arguments.output == arguments.depth) throw UsageError("-o and --depth name the same file.");
-  const Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(arguments.output), !arguments.depth.empty()};
+  const Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(arguments.output),
+                        !arguments.depth.empty()};
   if (outputs.depth) check_depth_name(arguments.depth);
   check_folders({arguments.output, arguments.depth, arguments.stats});
 

@@ -20,15 +20,20 @@ class Grammar {
     CLI::App* info = command("info", "Say what an input holds.", run_info, 1);
     info->add_flag("--json", arguments_.json, "Print JSON.");
 
-    CLI::App* import = command("import", "Build one .scan asset, which opens at once and streams, from files or tiles.", run_import);
+    CLI::App* import =
+        command("import", "Build one .scan asset, which opens at once and streams, from files or tiles.", run_import);
     import->add_option("-o,--output", arguments_.output, "The asset to write.")->type_name("FILE.scan")->required();
 
     CLI::App* exporter = command("export", "Write inputs to another format, with their poses applied.", run_export);
-    exporter->add_option("-o,--output", arguments_.output, "A .laz, .las, .ply, .pcd, .spz or .glb file.")->type_name("FILE")->required();
+    exporter->add_option("-o,--output", arguments_.output, "A .laz, .las, .ply, .pcd, .spz or .glb file.")
+        ->type_name("FILE")
+        ->required();
 
     CLI::App* render = command("render", "Render a picture and its depth.", run_render);
-    render->add_option("-o,--output", arguments_.output, "The picture: .png or .jpg (sRGB), .exr or .npy (linear).")->type_name("FILE");
-    render->add_option("--depth", arguments_.depth, "Its depth: .npy or .exr (metres), .png (millimetres).")->type_name("FILE");
+    render->add_option("-o,--output", arguments_.output, "The picture: .png or .jpg (sRGB), .exr or .npy (linear).")
+        ->type_name("FILE");
+    render->add_option("--depth", arguments_.depth, "Its depth: .npy or .exr (metres), .png (millimetres).")
+        ->type_name("FILE");
     render->add_option("--stats", arguments_.stats, "Time and primitives drawn, as JSON.")->type_name("FILE");
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);
@@ -47,7 +52,8 @@ class Grammar {
     } catch (const CLI::ExtrasError&) {
       throw UsageError(explain_extra());
     } catch (const CLI::ParseError& error) {
-      throw UsageError(fmt::format("{}. See `scanlight {}--help`.", error.what(), chosen() == &app_ ? "" : chosen()->get_name() + " "));
+      throw UsageError(fmt::format("{}. See `scanlight {}--help`.", error.what(),
+                                   chosen() == &app_ ? "" : chosen()->get_name() + " "));
     }
     if (chosen() == &app_) {
       fmt::print(stderr, "{}", app_.help());
@@ -62,7 +68,11 @@ class Grammar {
 
   CLI::App* command(const std::string& name, const std::string& help, Action action, int most_inputs = -1) {
     CLI::App* sub = app_.add_subcommand(name, help);
-    sub->add_option("INPUT", arguments_.inputs)->type_name("")->required()->expected(1, most_inputs)->allow_extra_args(most_inputs != 1);
+    sub->add_option("INPUT", arguments_.inputs)
+        ->type_name("")
+        ->required()
+        ->expected(1, most_inputs)
+        ->allow_extra_args(most_inputs != 1);
     sub->add_flag("-q,--quiet", arguments_.quiet, "Print no notes and no progress.");
     actions_[sub] = action;
     return sub;
@@ -83,9 +93,14 @@ class Grammar {
         given.texts.emplace_back(setting.name, text);
         given.over();
       };
-      const std::string help = setting.value.empty() ? setting.help : fmt::format("{} Default: {}.", setting.help, setting.value);
-      sub.add_option_function<std::vector<std::string>>(flag, take, help)->type_name(setting.form)->group(heading)
-          ->expected(1)->allow_extra_args(false)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+      const std::string help =
+          setting.value.empty() ? setting.help : fmt::format("{} Default: {}.", setting.help, setting.value);
+      sub.add_option_function<std::vector<std::string>>(flag, take, help)
+          ->type_name(setting.form)
+          ->group(heading)
+          ->expected(1)
+          ->allow_extra_args(false)
+          ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }
   }
 
@@ -98,7 +113,8 @@ class Grammar {
       for (const auto& [sub, action] : actions_) known.push_back(sub->get_name());
       return fmt::format("there is no command {:?}. Did you mean {}?", word, nearest_name(word, known));
     }
-    if (!word.starts_with('-')) return fmt::format("{} takes one input, and {:?} is a second.", chosen()->get_name(), word);
+    if (!word.starts_with('-'))
+      return fmt::format("{} takes one input, and {:?} is a second.", chosen()->get_name(), word);
     for (const CLI::Option* option : chosen()->get_options()) known.push_back(option->get_name());
     return fmt::format("{} has no option {}. Did you mean {}?", chosen()->get_name(), word, nearest_name(word, known));
   }

@@ -39,7 +39,8 @@ Progress make_progress(bool quiet) {
     if (!visible || Clock::now() < next) return;
     next = Clock::now() + 100ms;
     bar_shown = true;
-    indicators::ProgressBar bar(option::BarWidth(36), option::PrefixText(fmt::format("{:<9}", step)), option::ShowPercentage(true), option::Stream(std::cerr));
+    indicators::ProgressBar bar(option::BarWidth(36), option::PrefixText(fmt::format("{:<9}", step)),
+                                option::ShowPercentage(true), option::Stream(std::cerr));
     bar.set_progress(static_cast<std::size_t>(std::min(fraction, 0.99) * 100));  // At 100 it would end the line.
   };
 }
@@ -50,7 +51,8 @@ void clear_progress() {
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (const char c : text) result += (c >= 0 && c < ' ') || c == '\x7F' ? fmt::format("\\x{:02x}", c) : std::string(1, c);
+  for (const char c : text)
+    result += (c >= 0 && c < ' ') || c == '\x7F' ? fmt::format("\\x{:02x}", c) : std::string(1, c);
   return result;
 }
 

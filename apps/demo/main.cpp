@@ -10,7 +10,8 @@ namespace {
 using namespace scanlight;
 
 void add_vehicle(Scene& scene, const std::vector<Mesh>& parts, double x, double y) {
-  for (const Mesh& part : parts) scene.add(part, {.position = {x, y, 0}, .rotation = {0, 0, y > 0 ? 180.0 : 0.0}, .label = 3});
+  for (const Mesh& part : parts)
+    scene.add(part, {.position = {x, y, 0}, .rotation = {0, 0, y > 0 ? 180.0 : 0.0}, .label = 3});
 }
 
 Scene build_scene() {
@@ -19,11 +20,14 @@ Scene build_scene() {
   scanned.lighting = Lighting::full;
   scene.add(scan_street(), scanned);
 
-  const std::array<Asset, 3> trees{grow_tree(1, {0.3, 0.5, 0.17}), grow_tree(2, {0.38, 0.53, 0.16}), grow_tree(3, {0.72, 0.5, 0.14})};
+  const std::array<Asset, 3> trees{grow_tree(1, {0.3, 0.5, 0.17}), grow_tree(2, {0.38, 0.53, 0.16}),
+                                   grow_tree(3, {0.72, 0.5, 0.14})};
   Dice dice(3);
   for (int i = 0; i < 12; ++i) {
     const double size = dice(0.9, 1.15);
-    scene.add(trees[i % 3], {.position = {-20.0 + 5.6 * i, (i % 2 == 0 ? 1 : -1) * (kKerbM + 0.9), kPavementHeightM}, .scale = {size, size, size}, .label = 2});
+    scene.add(trees[i % 3], {.position = {-20.0 + 5.6 * i, (i % 2 == 0 ? 1 : -1) * (kKerbM + 0.9), kPavementHeightM},
+                             .scale = {size, size, size},
+                             .label = 2});
   }
 
   add_vehicle(scene, build_car({0.02F, 0.16F, 0.5F, 1}), -21.5, 2.3);
@@ -46,7 +50,8 @@ void run(const std::filesystem::path& folder) {
     const Frame frame = scene.render(view.camera, {&view.pose, 1}, {}, settings);
     frame.color.save(folder / name);
     const ViewStats& drawn = frame.views[0];
-    fmt::print("  {:<12} {:>9} points {:>7} splats {:>7} triangles {:>6.0f} ms\n", name, drawn.points, drawn.splats, drawn.triangles, frame.milliseconds);
+    fmt::print("  {:<12} {:>9} points {:>7} splats {:>7} triangles {:>6.0f} ms\n", name, drawn.points, drawn.splats,
+               drawn.triangles, frame.milliseconds);
     return frame;
   };
   const Shot street{.eye = Double3{-31, -2.2, 2.1}, .target = Double3{0, 3.5, 3.6}, .fov = 72};

@@ -37,7 +37,8 @@ inline double hash(double a, double b) {
 /// The same, varying smoothly between integers.
 inline double noise(double x, double y) {
   const auto ease = [](double t) { return t -= std::floor(t), t * t * (3 - 2 * t); };
-  return std::lerp(std::lerp(hash(x, y), hash(x + 1, y), ease(x)), std::lerp(hash(x, y + 1), hash(x + 1, y + 1), ease(x)), ease(y));
+  return std::lerp(std::lerp(hash(x, y), hash(x + 1, y), ease(x)),
+                   std::lerp(hash(x, y + 1), hash(x + 1, y + 1), ease(x)), ease(y));
 }
 
 /// A repeatable series of numbers.

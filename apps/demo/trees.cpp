@@ -7,7 +7,9 @@ namespace {
 
 class Tree {
  public:
-  Tree(std::uint32_t seed, const Double3& leaf_color) : dice_(seed), leaf_color_(leaf_color) { branch({}, {0, 0, 1}, 2.5, 0.15, 0); }
+  Tree(std::uint32_t seed, const Double3& leaf_color) : dice_(seed), leaf_color_(leaf_color) {
+    branch({}, {0, 0, 1}, 2.5, 0.15, 0);
+  }
   scanlight::Splats take() { return std::move(splats_); }
 
  private:
@@ -28,7 +30,9 @@ class Tree {
   }
 
   /// Splats hold their light, so the side towards the default sun is painted brighter.
-  static double sunlit(const Double3& outward) { return 0.5 + 0.5 * (0.45 * outward[0] - 0.45 * outward[1] + 0.77 * outward[2]); }
+  static double sunlit(const Double3& outward) {
+    return 0.5 + 0.5 * (0.45 * outward[0] - 0.45 * outward[1] + 0.77 * outward[2]);
+  }
 
   void branch(const Double3& from, const Double3& direction, double length_m, double radius_m, int depth) {
     for (int i = 0; i < 2500 * length_m * radius_m; ++i) {
@@ -41,7 +45,8 @@ class Tree {
     for (int i = 0; depth >= 3 && i < 330; ++i) leaf(tip);
     for (int i = 0; depth < 4 && i < (depth == 0 ? 4 : 3); ++i) {
       const Double3 next = direction + any_direction() * 0.85 + Double3{0, 0, 0.12};
-      branch(tip, next * (1 / length(next)), length_m * (depth == 0 ? 0.55 : dice_(0.6, 0.85)), radius_m * 0.58, depth + 1);
+      branch(tip, next * (1 / length(next)), length_m * (depth == 0 ? 0.55 : dice_(0.6, 0.85)), radius_m * 0.58,
+             depth + 1);
     }
   }
 
@@ -49,7 +54,8 @@ class Tree {
     const Double3 outward = any_direction(), position = twig + outward * (0.62 * std::cbrt(dice_()));
     const Double3 from_middle = (position + Double3{0, 0, -4.6}) * (1 / 2.6);
     const double light = std::clamp(0.6 * sunlit(from_middle) + 0.5 * sunlit(outward) + dice_(-0.12, 0.12), 0.0, 1.2);
-    add(position, any_direction(), dice_(0.022, 0.036), 0.003, leaf_color_ * (0.36 + 0.8 * light) + Double3{0.12, 0.06, 0} * (light * light));
+    add(position, any_direction(), dice_(0.022, 0.036), 0.003,
+        leaf_color_ * (0.36 + 0.8 * light) + Double3{0.12, 0.06, 0} * (light * light));
   }
 
   Dice dice_;

@@ -22,7 +22,7 @@ struct SCANLIGHT_API Pictures {
   int count = 0, height = 0, width = 0, channels = 0;
   bool is_float = false;  ///< float32, or else uint8.
   Device device = Device::cpu;
-  std::shared_ptr<void> data;                   ///< Null if this output was not asked for.
+  std::shared_ptr<void> data;                      ///< Null if this output was not asked for.
   std::function<void(void* target)> copy_to_host;  ///< Set if the device is a GPU.
 
   std::size_t size() const { return static_cast<std::size_t>(count) * height * width * channels; }
@@ -34,7 +34,8 @@ struct SCANLIGHT_API Pictures {
   std::span<const float> floats() const;
 
   /// Writes one picture, whole or not at all. Colour goes to PNG and JPEG as 8-bit sRGB and to EXR and NPY as linear
-  /// floats. Depth goes to EXR and NPY in metres, and to PNG as 16-bit millimetres, with 0 for no hit or beyond 65.535 m.
+  /// floats. Depth goes to EXR and NPY in metres, and to PNG as 16-bit millimetres, with 0 for no hit or beyond 65.535
+  /// m.
   void save(const std::filesystem::path& path, int index = 0) const;
 };
 

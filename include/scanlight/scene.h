@@ -13,7 +13,8 @@ class SCANLIGHT_API Object {
  public:
   Asset asset() const;
 
-  /// world_from_object. It may scale, shear and mirror, but not flatten. It applies after any turn to the scene's up axis.
+  /// world_from_object. It may scale, shear and mirror, but not flatten. It applies after any turn to the scene's up
+  /// axis.
   Pose pose() const;
   void set_pose(const Pose& pose);
 
@@ -39,7 +40,8 @@ class SCANLIGHT_API Scene {
   /// A `pose` takes the place of the settings' position, rotation and scale.
   Object add(const Asset& asset, const ObjectSettings& settings = {}, const std::optional<Pose>& pose = {});
   /// Adds what the command line would: an object for a file or folder, and the objects and settings of a scene file.
-  std::vector<Object> add_input(const std::filesystem::path& input, const LoadSettings& settings = {}, const Progress& progress = {});
+  std::vector<Object> add_input(const std::filesystem::path& input, const LoadSettings& settings = {},
+                                const Progress& progress = {});
   void remove(const Object& object);
   std::vector<Object> objects() const;
 
@@ -59,7 +61,8 @@ class SCANLIGHT_API Scene {
   Frame render(const Camera& camera, const Pose& pose, const Outputs& outputs = {}) const;
   Frame render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs = {}) const;
   /// With other settings than the scene's, for this call alone.
-  Frame render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs, const Settings& settings) const;
+  Frame render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs,
+               const Settings& settings) const;
 
   /// Writes every object at full detail, with its pose applied, to LAS, LAZ, PLY, PCD, SPZ or GLB. The objects must be
   /// of one kind. Returns a sentence for each thing that the format could not keep.

@@ -15,7 +15,9 @@ def shaped(name: str, values: ArrayLike, dtype: DTypeLike | None, *shape: int | 
         array = array.reshape(0, *(length or 0 for length in shape[1:]))
     if array.dtype.kind not in "buif":
         raise UsageError(f"{name} must be numbers, not {array.dtype}.")
-    if array.ndim != len(shape) or any(wanted not in (None, has) for wanted, has in zip(shape, array.shape, strict=True)):
+    if array.ndim != len(shape) or any(
+        wanted not in (None, has) for wanted, has in zip(shape, array.shape, strict=True)
+    ):
         wanted_shape = ", ".join("N" if length is None else str(length) for length in shape)
         raise UsageError(f"{name} must have the shape [{wanted_shape}], not {list(array.shape)}.")
     return np.ascontiguousarray(array, dtype=dtype)
@@ -26,7 +28,9 @@ def whole_numbers(name: str, array: NDArray[Any], dtype: type[np.unsignedinteger
     if array.dtype == dtype:
         return array
     largest = np.iinfo(dtype).max
-    if array.size and not (array.min() >= 0 and array.max() <= largest and (array.dtype.kind != "f" or (array % 1 == 0).all())):
+    if array.size and not (
+        array.min() >= 0 and array.max() <= largest and (array.dtype.kind != "f" or (array % 1 == 0).all())
+    ):
         raise UsageError(f"{name} must be whole numbers from 0 to {largest}.")
     return array.astype(dtype)
 

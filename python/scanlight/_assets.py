@@ -33,7 +33,17 @@ class Info:
 
 
 def _to_info(raw: _core.Info) -> Info:
-    return Info(raw.kind, raw.count, tuple(raw.min), tuple(raw.max), raw.up, raw.up_is_stated, raw.crs or None, raw.attributes, raw.notes)
+    return Info(
+        raw.kind,
+        raw.count,
+        tuple(raw.min),
+        tuple(raw.max),
+        raw.up,
+        raw.up_is_stated,
+        raw.crs or None,
+        raw.attributes,
+        raw.notes,
+    )
 
 
 class Asset:
@@ -71,7 +81,9 @@ def load(inputs: Path | Iterable[Path], *, progress: Progress | None = None, **s
     return Asset(_core.load(_paths(inputs), *_groups(settings), progress))
 
 
-def import_asset(inputs: Path | Iterable[Path], output: Path, *, progress: Progress | None = None, **settings: Any) -> Asset:
+def import_asset(
+    inputs: Path | Iterable[Path], output: Path, *, progress: Progress | None = None, **settings: Any
+) -> Asset:
     """Writes a `.scan` file, out of core, and opens it. `progress(step, fraction)` may raise to cancel."""
     return Asset(_core.import_asset(_paths(inputs), output, *_groups(settings), progress))
 
@@ -91,18 +103,32 @@ class Points(Asset):
     `colors` are sRGB: integers to 255 or floats to 1. `intensities` are integers to 65535 or floats to 1.
     """
 
-    def __init__(self, positions: ArrayLike, colors: ArrayLike | None = None, *, intensities: ArrayLike | None = None,
-                 classes: ArrayLike | None = None, normals: ArrayLike | None = None, **resources: Any) -> None:
+    def __init__(
+        self,
+        positions: ArrayLike,
+        colors: ArrayLike | None = None,
+        *,
+        intensities: ArrayLike | None = None,
+        classes: ArrayLike | None = None,
+        normals: ArrayLike | None = None,
+        **resources: Any,
+    ) -> None:
         positions = shaped("positions", positions, np.float64, None, 3)
         count = len(positions)
-        super().__init__(_core.make_points(
-            positions,
-            None if colors is None else levels("colors", rgb("colors", colors, count), np.uint8),
-            None if intensities is None else levels("intensities", shaped("intensities", intensities, None, count), np.uint16),
-            None if classes is None else whole_numbers("classes", shaped("classes", classes, None, count), np.uint8),
-            _optional("normals", normals, count, 3),
-            _resources(resources),
-        ))
+        super().__init__(
+            _core.make_points(
+                positions,
+                None if colors is None else levels("colors", rgb("colors", colors, count), np.uint8),
+                None
+                if intensities is None
+                else levels("intensities", shaped("intensities", intensities, None, count), np.uint16),
+                None
+                if classes is None
+                else whole_numbers("classes", shaped("classes", classes, None, count), np.uint8),
+                _optional("normals", normals, count, 3),
+                _resources(resources),
+            )
+        )
 
 
 class Splats(Asset):
@@ -112,8 +138,18 @@ class Splats(Asset):
     `colors`, as for Points, or `sh` of shape [N, 1, 4, 9 or 16, 3].
     """
 
-    def __init__(self, positions: ArrayLike, scales: ArrayLike, rotations: ArrayLike, opacities: ArrayLike, colors: ArrayLike | None = None,
-                 *, sh: ArrayLike | None = None, antialiased: bool = False, **resources: Any) -> None:
+    def __init__(
+        self,
+        positions: ArrayLike,
+        scales: ArrayLike,
+        rotations: ArrayLike,
+        opacities: ArrayLike,
+        colors: ArrayLike | None = None,
+        *,
+        sh: ArrayLike | None = None,
+        antialiased: bool = False,
+        **resources: Any,
+    ) -> None:
         positions = shaped("positions", positions, np.float64, None, 3)
         count = len(positions)
         if colors is not None and sh is None:
@@ -124,16 +160,18 @@ class Splats(Asset):
         sh = shaped("sh", sh, np.float32, count, None, 3)
         if sh.shape[1] not in (1, 4, 9, 16):
             raise _core.UsageError(f"sh must have 1, 4, 9 or 16 coefficients a splat, not {sh.shape[1]}.")
-        super().__init__(_core.make_splats(
-            positions,
-            shaped("scales", scales, np.float32, count, 3),
-            shaped("rotations", rotations, np.float32, count, 4),
-            shaped("opacities", np.ravel(opacities), np.float32, count),
-            sh,
-            (1, 4, 9, 16).index(sh.shape[1]),
-            antialiased,
-            _resources(resources),
-        ))
+        super().__init__(
+            _core.make_splats(
+                positions,
+                shaped("scales", scales, np.float32, count, 3),
+                shaped("rotations", rotations, np.float32, count, 4),
+                shaped("opacities", np.ravel(opacities), np.float32, count),
+                sh,
+                (1, 4, 9, 16).index(sh.shape[1]),
+                antialiased,
+                _resources(resources),
+            )
+        )
 
 
 class Mesh(Asset):
@@ -143,30 +181,48 @@ class Mesh(Asset):
     The base colour defaults to white under colours or a texture, and otherwise to light grey.
     """
 
-    def __init__(self, positions: ArrayLike, triangles: ArrayLike, colors: ArrayLike | None = None, *, normals: ArrayLike | None = None,
-                 uvs: ArrayLike | None = None, texture: ArrayLike | None = None, base_color: Sequence[float] | None = None,
-                 emission: Sequence[float] = (0, 0, 0), metallic: float = 0, roughness: float = 1, double_sided: bool = True,
-                 unlit: bool = False, **resources: Any) -> None:
+    def __init__(
+        self,
+        positions: ArrayLike,
+        triangles: ArrayLike,
+        colors: ArrayLike | None = None,
+        *,
+        normals: ArrayLike | None = None,
+        uvs: ArrayLike | None = None,
+        texture: ArrayLike | None = None,
+        base_color: Sequence[float] | None = None,
+        emission: Sequence[float] = (0, 0, 0),
+        metallic: float = 0,
+        roughness: float = 1,
+        double_sided: bool = True,
+        unlit: bool = False,
+        **resources: Any,
+    ) -> None:
         positions = shaped("positions", positions, np.float64, None, 3)
         count = len(positions)
         material = _core.Material()
         if base_color is not None or colors is not None or texture is not None:
-            material.base_color = [*rgb("base_color", (1, 1, 1) if base_color is None else base_color, 1)[0].tolist(), 1]
+            material.base_color = [
+                *rgb("base_color", (1, 1, 1) if base_color is None else base_color, 1)[0].tolist(),
+                1,
+            ]
         material.emission = shaped("emission", emission, float, 3).tolist()
         material.metallic, material.roughness = metallic, roughness
         material.double_sided, material.unlit = double_sided, unlit
         if texture is not None and uvs is None:
             raise _core.UsageError("a texture needs uvs.")
-        super().__init__(_core.make_mesh(
-            positions,
-            whole_numbers("triangles", shaped("triangles", triangles, None, None, 3), np.uint32),
-            _optional("normals", normals, count, 3),
-            _optional("uvs", uvs, count, 2),
-            None if colors is None else _linear_rgba(levels("colors", rgb("colors", colors, count), np.uint8)),
-            None if texture is None else _rgba_picture(texture),
-            material,
-            _resources(resources),
-        ))
+        super().__init__(
+            _core.make_mesh(
+                positions,
+                whole_numbers("triangles", shaped("triangles", triangles, None, None, 3), np.uint32),
+                _optional("normals", normals, count, 3),
+                _optional("uvs", uvs, count, 2),
+                None if colors is None else _linear_rgba(levels("colors", rgb("colors", colors, count), np.uint8)),
+                None if texture is None else _rgba_picture(texture),
+                material,
+                _resources(resources),
+            )
+        )
 
 
 def _linear_rgba(srgb: NDArray[np.uint8]) -> NDArray[np.float32]:

@@ -46,7 +46,9 @@ class Camera:
         return cls(c.width, c.height, c.fx, c.fy, c.cx, c.cy, c.near, c.far, c.is_orthographic)
 
     def _to_core(self) -> _core.Camera:
-        return _core.Camera(self.is_orthographic, self.width, self.height, self.fx, self.fy, self.cx, self.cy, self.near, self.far)
+        return _core.Camera(
+            self.is_orthographic, self.width, self.height, self.fx, self.fy, self.cx, self.cy, self.near, self.far
+        )
 
 
 _AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y": (0, -1, 0), "-z": (0, 0, -1)}
@@ -57,4 +59,6 @@ def look_at(eye: ArrayLike, target: ArrayLike, up: str | ArrayLike = "z") -> NDA
     if not isinstance(up, str):
         signs = tuple(np.sign(shaped("up", up, float, 3)))
         up = next((name for name, vector in _AXES.items() if vector == signs), str(up))
-    return np.array(_core.look_at(shaped("eye", eye, float, 3).tolist(), shaped("target", target, float, 3).tolist(), up))
+    return np.array(
+        _core.look_at(shaped("eye", eye, float, 3).tolist(), shaped("target", target, float, 3).tolist(), up)
+    )

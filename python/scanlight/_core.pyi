@@ -57,11 +57,34 @@ class Material:
     unlit: bool
 
 def load(inputs: list[_Path], settings: LoadSettings, resources: Resources, progress: _Progress, /) -> Asset: ...
-def import_asset(inputs: list[_Path], output: _Path, settings: LoadSettings, resources: Resources, progress: _Progress, /) -> Asset: ...
+def import_asset(
+    inputs: list[_Path], output: _Path, settings: LoadSettings, resources: Resources, progress: _Progress, /
+) -> Asset: ...
 def inspect(input: _Path, settings: LoadSettings, resources: Resources, /) -> Info: ...
-def make_points(positions: _Array, colors: _Array, intensities: _Array, classes: _Array, normals: _Array, resources: Resources) -> Asset: ...
-def make_splats(positions: _Array, scales: _Array, rotations: _Array, opacities: _Array, sh: _Array, sh_degree: int, antialiased: bool, resources: Resources, /) -> Asset: ...
-def make_mesh(positions: _Array, triangles: _Array, normals: _Array, uvs: _Array, colors: _Array, texture: _Array, material: Material, resources: Resources) -> Asset: ...
+def make_points(
+    positions: _Array, colors: _Array, intensities: _Array, classes: _Array, normals: _Array, resources: Resources
+) -> Asset: ...
+def make_splats(
+    positions: _Array,
+    scales: _Array,
+    rotations: _Array,
+    opacities: _Array,
+    sh: _Array,
+    sh_degree: int,
+    antialiased: bool,
+    resources: Resources,
+    /,
+) -> Asset: ...
+def make_mesh(
+    positions: _Array,
+    triangles: _Array,
+    normals: _Array,
+    uvs: _Array,
+    colors: _Array,
+    texture: _Array,
+    material: Material,
+    resources: Resources,
+) -> Asset: ...
 
 class Camera:
     is_orthographic: bool
@@ -73,7 +96,19 @@ class Camera:
     cy: float
     near: float
     far: float
-    def __init__(self, orthographic: bool, width: int, height: int, fx: float, fy: float, cx: float, cy: float, near: float, far: float, /) -> None: ...
+    def __init__(
+        self,
+        orthographic: bool,
+        width: int,
+        height: int,
+        fx: float,
+        fy: float,
+        cx: float,
+        cy: float,
+        near: float,
+        far: float,
+        /,
+    ) -> None: ...
     @staticmethod
     def pinhole(width: int, height: int, fov: float, /) -> Camera: ...
     @staticmethod

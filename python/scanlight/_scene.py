@@ -124,8 +124,15 @@ class Scene(_settings.SettingsAsAttributes):
         view = self._core.compose(group)
         return Camera._from_core(view.camera), np.array(view.pose)
 
-    def render(self, camera: Camera | None = None, pose: ArrayLike | None = None, *, color: Literal["srgb8", "linear"] | None = "srgb8",
-               depth: bool = True, **settings: Any) -> Frame:
+    def render(
+        self,
+        camera: Camera | None = None,
+        pose: ArrayLike | None = None,
+        *,
+        color: Literal["srgb8", "linear"] | None = "srgb8",
+        depth: bool = True,
+        **settings: Any,
+    ) -> Frame:
         """Renders from world_from_camera, [4, 4], or from a batch, [N, 4, 4]. Settings hold for this call alone.
 
         With no camera and no pose, the picture frames the scene.
@@ -137,7 +144,9 @@ class Scene(_settings.SettingsAsAttributes):
         if color not in ("srgb8", "linear", None):
             raise _core.UsageError(f'color cannot be {color!r}: give "srgb8", "linear" or None.')
         batched = np.ndim(pose) == 3
-        poses = shaped("pose", pose, np.float64, None, 4, 4) if batched else shaped("pose", pose, np.float64, 4, 4)[None]
+        poses = (
+            shaped("pose", pose, np.float64, None, 4, 4) if batched else shaped("pose", pose, np.float64, 4, 4)[None]
+        )
         outputs, group = _core.Outputs(), self._read()
         outputs.color, outputs.depth = _core.ColorFormat[color or "none"], depth
         _settings.apply(settings, group)

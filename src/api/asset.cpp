@@ -18,11 +18,13 @@ constexpr double kSurveyDistanceM = 50e3;
 enum class Need { optional, required };
 
 void check_length(std::string_view name, std::size_t length, std::size_t wanted, Need need = Need::optional) {
-  if (length != wanted && (length != 0 || need == Need::required)) fail_usage("{} has {} entries where {} are needed.", name, length, wanted);
+  if (length != wanted && (length != 0 || need == Need::required))
+    fail_usage("{} has {} entries where {} are needed.", name, length, wanted);
 }
 
 template <class Batch>
-Asset cook_arrays(const Batch& batch, std::unique_ptr<Cook<Batch>> cook, Axis up, const char* name, const Resources& resources) {
+Asset cook_arrays(const Batch& batch, std::unique_ptr<Cook<Batch>> cook, Axis up, const char* name,
+                  const Resources& resources) {
   return make_arena(resources).execute([&] {
     cook->add(batch);
     return make_asset(cook->finish({.up = up}, std::nullopt, *write_to_memory()), name);
@@ -40,7 +42,8 @@ Asset from_arrays(const Points& points, const Resources& resources) {
 
 Asset from_arrays(const Splats& splats, const Resources& resources) {
   const std::size_t count = splats.positions.size();
-  if (splats.sh_degree < 0 || splats.sh_degree > kMaxShDegree) fail_usage("sh_degree is {}; it must be 0 to 3.", splats.sh_degree);
+  if (splats.sh_degree < 0 || splats.sh_degree > kMaxShDegree)
+    fail_usage("sh_degree is {}; it must be 0 to 3.", splats.sh_degree);
   check_length("scales", splats.scales.size(), count, Need::required);
   check_length("rotations", splats.rotations.size(), count, Need::required);
   check_length("opacities", splats.opacities.size(), count, Need::required);
@@ -60,23 +63,31 @@ Asset from_arrays(const Mesh& mesh, const Resources& resources) {
   check_length("uvs", mesh.uvs.size(), count);
   check_length("colors", mesh.colors.size(), count);
   for (const auto& triangle : mesh.triangles) {
-    if (std::ranges::max(triangle) >= count) fail_usage("a triangle names vertex {}, and there are only {}.", std::ranges::max(triangle), count);
+    if (std::ranges::max(triangle) >= count)
+      fail_usage("a triangle names vertex {}, and there are only {}.", std::ranges::max(triangle), count);
   }
   const Material& material = mesh.material;
-  for (const Texture* texture : {&material.base_color_texture, &material.emission_texture, &material.metallic_roughness_texture, &material.normal_texture}) {
+  for (const Texture* texture : {&material.base_color_texture, &material.emission_texture,
+                                 &material.metallic_roughness_texture, &material.normal_texture}) {
     const Image* image = texture->image.get();
-    if (image != nullptr && (min(image->width, image->height) < 1 || std::ssize(image->rgba) != std::int64_t{4} * image->width * image->height)) {
-      fail_usage("a texture of {} x {} has {} bytes; it needs four a texel, and at least one texel.", image->width, image->height, image->rgba.size());
+    if (image != nullptr && (min(image->width, image->height) < 1 ||
+                             std::ssize(image->rgba) != std::int64_t{4} * image->width * image->height)) {
+      fail_usage("a texture of {} x {} has {} bytes; it needs four a texel, and at least one texel.", image->width,
+                 image->height, image->rgba.size());
     }
   }
   const PlacedMesh placed{&mesh};
-  return make_arena(resources).execute([&] { return make_asset(cook_meshes({&placed, 1}, {}, *write_to_memory(), {}), "mesh"); });
+  return make_arena(resources).execute(
+      [&] { return make_asset(cook_meshes({&placed, 1}, {}, *write_to_memory(), {}), "mesh"); });
 }
 
 std::vector<std::string> attribute_names(const AssetInfo& info) {
   std::vector<std::string> names;
   if (info.kind == Kind::points) {
-    for (const auto& [bit, name] : {std::pair{has_colors, "colors"}, {has_intensities, "intensities"}, {has_classes, "classes"}, {has_normals, "normals"}}) {
+    for (const auto& [bit, name] : {std::pair{has_colors, "colors"},
+                                    {has_intensities, "intensities"},
+                                    {has_classes, "classes"},
+                                    {has_normals, "normals"}}) {
       if ((info.attributes & bit) != 0) names.emplace_back(name);
     }
   } else if (info.kind == Kind::splats) {
@@ -89,26 +100,33 @@ std::vector<std::string> attribute_names(const AssetInfo& info) {
 /// Notes that follow from the description alone.
 void add_remarks(const Asset::State& state, Info& info) {
   const AssetInfo& stored = state.paged->info();
-  if (info.count == 0) return info.notes.push_back(fmt::format("It is empty: it has no {}.", info.kind == Kind::mesh ? "triangles" : name_of(info.kind)));
-  if (!info.up_is_stated) info.notes.push_back(fmt::format("Guessed that {} is up; set `up` if it is not.", name_of(info.up)));
+  if (info.count == 0)
+    return info.notes.push_back(
+        fmt::format("It is empty: it has no {}.", info.kind == Kind::mesh ? "triangles" : name_of(info.kind)));
+  if (!info.up_is_stated)
+    info.notes.push_back(fmt::format("Guessed that {} is up; set `up` if it is not.", name_of(info.up)));
   if (info.kind == Kind::points && (stored.attributes & has_colors) == 0) {
-    info.notes.push_back(fmt::format("It has no colour, so it is coloured by {}.", (stored.attributes & has_intensities) != 0 ? "intensity" : "height"));
+    info.notes.push_back(fmt::format("It has no colour, so it is coloured by {}.",
+                                     (stored.attributes & has_intensities) != 0 ? "intensity" : "height"));
   }
   const double size_m = max_component(stored.bulk_m().size()) * state.scale;
   const bool surveyed = !info.crs.empty() || length(stored.bulk_m().centre()) * state.scale > kSurveyDistanceM;
   const double largest_m = info.kind == Kind::points ? 2e4 : 250;
   if ((!surveyed && size_m > largest_m) || (size_m > 0 && size_m < 1e-3)) {
-    info.notes.push_back(fmt::format("It is {:.4g} m across, which is implausible; set `units` if it is not in metres.", size_m));
+    info.notes.push_back(
+        fmt::format("It is {:.4g} m across, which is implausible; set `units` if it is not in metres.", size_m));
   }
 }
 
 }  // namespace
 
-Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up, double scale) {
+Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up,
+                 double scale) {
   const AssetInfo& info = paged->info();
   const bool surveyed = info.count > 0 && length(info.bulk_m().centre()) * scale > kSurveyDistanceM;
   const Axis up = stated_up.value_or(!info.up_is_stated && surveyed ? Axis::z : info.up);
-  return Asset(std::make_shared<const Asset::State>(std::move(paged), std::move(name), up, stated_up || info.up_is_stated, scale));
+  return Asset(std::make_shared<const Asset::State>(std::move(paged), std::move(name), up,
+                                                    stated_up || info.up_is_stated, scale));
 }
 
 Asset::Asset(const Points& points, const Resources& resources) : Asset(from_arrays(points, resources)) {}

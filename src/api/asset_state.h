@@ -14,6 +14,7 @@ struct Asset::State {
   double scale = 1;
 };
 
-Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up = {}, double scale = 1);
+Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up = {},
+                 double scale = 1);
 
 }  // namespace scanlight

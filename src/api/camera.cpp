@@ -9,7 +9,8 @@ Affine3d to_affine(const Pose& pose) {
   const Affine3d affine{{column(0), column(1), column(2)}, column(3)};
   const Mat3d& m = affine.linear;
   if (!is_finite(m.x + m.y + m.z + affine.translation)) fail_usage("a pose has a value that is not finite.");
-  if (abs(pose[3][0]) + abs(pose[3][1]) + abs(pose[3][2]) + abs(pose[3][3] - 1) > 1e-6 || std::isnan(pose[3][0] + pose[3][1] + pose[3][2] + pose[3][3])) {
+  if (abs(pose[3][0]) + abs(pose[3][1]) + abs(pose[3][2]) + abs(pose[3][3] - 1) > 1e-6 ||
+      std::isnan(pose[3][0] + pose[3][1] + pose[3][2] + pose[3][3])) {
     fail_usage("a pose's last row must be 0, 0, 0, 1. If the translation is there, transpose the matrix.");
   }
   if (!(abs(determinant(m)) > 1e-9 * length(m.x) * length(m.y) * length(m.z))) {
@@ -20,7 +21,8 @@ Affine3d to_affine(const Pose& pose) {
 
 Pose to_pose(const Affine3d& affine) {
   Pose pose = kIdentity;
-  for (int row = 0; row < 3; ++row) pose[row] = {affine.linear.x[row], affine.linear.y[row], affine.linear.z[row], affine.translation[row]};
+  for (int row = 0; row < 3; ++row)
+    pose[row] = {affine.linear.x[row], affine.linear.y[row], affine.linear.z[row], affine.translation[row]};
   return pose;
 }
 
@@ -46,9 +48,11 @@ Camera Camera::orthographic(int width, int height, double view_width) {
 
 Lens to_lens(const Camera& camera, int supersample) {
   constexpr std::int64_t kMostSamples = std::int64_t{1} << 28;
-  const std::int64_t width = std::int64_t{camera.width} * supersample, height = std::int64_t{camera.height} * supersample;
+  const std::int64_t width = std::int64_t{camera.width} * supersample,
+                     height = std::int64_t{camera.height} * supersample;
   if (min(width, height) < 1 || max(width, height) > Camera::kLargestSide || width * height > kMostSamples) {
-    fail_usage("a picture of {} x {} samples is out of range: each side must be 1 to {}, supersampling included.", width, height, Camera::kLargestSide);
+    fail_usage("a picture of {} x {} samples is out of range: each side must be 1 to {}, supersampling included.",
+               width, height, Camera::kLargestSide);
   }
   const auto is_usable = [](double value) { return value >= 1e-12 && value <= 1e15; };
   if (!is_usable(camera.fx) || !is_usable(camera.fy) || !(abs(camera.cx) + abs(camera.cy) < 1e9)) {
@@ -56,8 +60,13 @@ Lens to_lens(const Camera& camera, int supersample) {
   }
   if (!is_usable(camera.near) || !(camera.far > camera.near)) fail_usage("near must be positive, and far beyond it.");
   const auto narrow = [](double value) { return static_cast<float>(value); };
-  return {camera.width, camera.height, {narrow(camera.fx), narrow(camera.fy)}, {narrow(camera.cx), narrow(camera.cy)},
-          narrow(camera.near), narrow(min(camera.far, 1e30)), camera.projection == Projection::pinhole};
+  return {camera.width,
+          camera.height,
+          {narrow(camera.fx), narrow(camera.fy)},
+          {narrow(camera.cx), narrow(camera.cy)},
+          narrow(camera.near),
+          narrow(min(camera.far, 1e30)),
+          camera.projection == Projection::pinhole};
 }
 
 }  // namespace scanlight

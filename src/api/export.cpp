@@ -39,7 +39,8 @@ Georeference common_georeference(std::span<const Instance> instances) {
     if (&instance == instances.data() || (common.crs_wkt.empty() && !own.crs_wkt.empty())) common = own;
   }
   for (const Instance& instance : instances) {
-    if (instance.world_from_asset != Affine3d{} || instance.asset->info().georeference.grid != common.grid) common.grid.reset();
+    if (instance.world_from_asset != Affine3d{} || instance.asset->info().georeference.grid != common.grid)
+      common.grid.reset();
   }
   return common;
 }
@@ -53,19 +54,25 @@ class Exporter {
     for (const Instance& instance : instances_) {
       const AssetInfo& info = instance.asset->info();
       if (info.kind != kind()) {
-        fail_in(path_, "cannot hold both {} and {}. Export each kind to a file of its own.", name_of(kind()), name_of(info.kind));
+        fail_in(path_, "cannot hold both {} and {}. Export each kind to a file of its own.", name_of(kind()),
+                name_of(info.kind));
       }
       plan_.count += info.count;
       plan_.bounds_m.extend(instance.world_from_asset * info.bounds_m);
     }
   }
 
-  Notes run() { return kind() == Kind::points ? write_points() : kind() == Kind::splats ? write_splats() : write_meshes(); }
+  Notes run() {
+    return kind() == Kind::points ? write_points() : kind() == Kind::splats ? write_splats() : write_meshes();
+  }
 
  private:
   Kind kind() const { return instances_.front().asset->info().kind; }
 
-  [[noreturn]] void refuse(std::string_view formats) const { fail_in(path_, "cannot hold {}. Give it the extension {}.", kind() == Kind::mesh ? "a mesh" : name_of(kind()), formats); }
+  [[noreturn]] void refuse(std::string_view formats) const {
+    fail_in(path_, "cannot hold {}. Give it the extension {}.", kind() == Kind::mesh ? "a mesh" : name_of(kind()),
+            formats);
+  }
 
   Notes write_points() {
     std::uint16_t attributes = 0;
@@ -118,7 +125,8 @@ class Exporter {
           [&](std::size_t page) { return unpack(instance, page); },
           [&](const Batch& batch) {
             tbb::this_task_arena::isolate([&] { writer.add(batch); });
-            report(progress_, "writing", static_cast<double>(done += batch.positions.size()) / static_cast<double>(plan_.count));
+            report(progress_, "writing",
+                   static_cast<double>(done += batch.positions.size()) / static_cast<double>(plan_.count));
           });
     }
     return writer.finish();
@@ -152,9 +160,11 @@ class Exporter {
         transform_vertices(part.positions, part.normals, node.parent_from_node);
         const auto first = static_cast<std::uint32_t>(all.positions.size());
         const int second = determinant(node.parent_from_node.linear) < 0 ? 2 : 1;
-        for (const auto& t : part.triangles) all.triangles.push_back({first + t[0], first + t[second], first + t[3 - second]});
+        for (const auto& t : part.triangles)
+          all.triangles.push_back({first + t[0], first + t[second], first + t[3 - second]});
         part.colors.resize(part.positions.size(), {1, 1, 1, 1});
-        for (Float4& color : part.colors) std::ranges::transform(color, part.material.base_color, color.begin(), std::multiplies());
+        for (Float4& color : part.colors)
+          std::ranges::transform(color, part.material.base_color, color.begin(), std::multiplies());
         all.positions.insert(all.positions.end(), part.positions.begin(), part.positions.end());
         all.colors.insert(all.colors.end(), part.colors.begin(), part.colors.end());
         if (with_normals) all.normals.insert(all.normals.end(), part.normals.begin(), part.normals.end());
@@ -174,7 +184,8 @@ class Exporter {
 
 void check_export_name(const std::filesystem::path& path) {
   if (std::ranges::count(std::array{".laz", ".las", ".ply", ".pcd", ".spz", ".glb"}, lower_extension(path)) == 0) {
-    fail_usage("{}: an export's name must end in .laz, .las, .ply, .pcd, .spz or .glb. For .scan, use import.", path.string());
+    fail_usage("{}: an export's name must end in .laz, .las, .ply, .pcd, .spz or .glb. For .scan, use import.",
+               path.string());
   }
 }
 
@@ -183,7 +194,8 @@ std::vector<std::string> Scene::export_to(const std::filesystem::path& path, con
   const std::scoped_lock lock(*state_->mutex);
   for (const Object& object : state_->objects) {
     if (std::error_code absent; std::filesystem::equivalent(object.state().data().name, path, absent)) {
-      fail_usage("{}: is an input too, and an export does not keep all that a file holds. Choose another name.", path.string());
+      fail_usage("{}: is an input too, and an export does not keep all that a file holds. Choose another name.",
+                 path.string());
     }
   }
   World world;

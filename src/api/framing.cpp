@@ -29,7 +29,8 @@ Vec3d fit_pinhole(std::span<const Vec3d> points_m, const Camera& camera) {
   for (int axis = 0; axis < 2; ++axis) {
     // Along the axis with room to spare, the tightest slope from that distance gives the middle.
     double tight = 0, loose = slopes[axis];
-    for (int i = 0; i < 24; ++i) (stand_for(points_m, axis, (tight + loose) / 2).depth_m >= eye.z ? loose : tight) = (tight + loose) / 2;
+    for (int i = 0; i < 24; ++i)
+      (stand_for(points_m, axis, (tight + loose) / 2).depth_m >= eye.z ? loose : tight) = (tight + loose) / 2;
     eye[axis] = stand_for(points_m, axis, loose).lateral_m;
   }
   return eye;
@@ -44,21 +45,43 @@ struct Seen {
     for (const Vec3d& p : outline_m) box_m.extend(points_m.emplace_back(transpose(world_from_camera) * (p - centre_m)));
   }
   /// Of an orthographic picture that holds it.
-  double width_m(const Shot& shot) const { return max(box_m.size().x, box_m.size().y * shot.size[0] / shot.size[1]) / kFill; }
+  double width_m(const Shot& shot) const {
+    return max(box_m.size().x, box_m.size().y * shot.size[0] / shot.size[1]) / kFill;
+  }
 };
 
-/// From the south, where the default sun is, a little to one side; from further round if the scene is then much larger.
+/// About how large the outline is in a pinhole picture that frames it, from its widths along a few directions.
+double picture_area(const Seen& seen, const Camera& camera) {
+  constexpr int kDirections = 8;
+  const Vec3d eye = fit_pinhole(seen.points_m, camera);
+  double log_sum = 0;
+  for (int i = 0; i < kDirections; ++i) {
+    const Vec3d along{std::cos(radians(180.0 * i / kDirections)), std::sin(radians(180.0 * i / kDirections)), 0};
+    double low = kInfinity, high = -kInfinity;
+    for (const Vec3d& p : seen.points_m) {
+      const double reach = dot(p - eye, along) / (p.z - eye.z);
+      low = min(low, reach), high = max(high, reach);
+    }
+    log_sum += std::log(high - low);
+  }
+  return std::exp(2 * log_sum / kDirections);
+}
+
+/// From the south, where the default sun is, a little to one side; from elsewhere if the scene is then much larger.
 Mat3d choose_rotation(std::span<const Vec3d> outline_m, const Vec3d& centre_m, Axis up, const Shot& shot) {
   const Vec3d size_m = Seen(outline_m, centre_m, frame_from_level(up)).box_m.size();
-  const double tallness = clamp(size_m.z / max(size_m.x, size_m.y), 0.0, 1.0);
-  Mat3d best;
-  double best_width_m = kInfinity;
-  for (const double azimuth : {150.0, 205.0, 115.0}) {
-    const Mat3d rotation = to_affine(look_at(to_array(direction_from_angles(up, azimuth, 38 - 20 * tallness)), {}, up)).linear;
-    const double width_m = Seen(outline_m, centre_m, rotation).width_m(shot);
-    if (width_m < best_width_m * 0.85) best = rotation, best_width_m = width_m;
-  }
-  return best;
+  const double elevation = 38 - 20 * clamp(size_m.z / max(size_m.x, size_m.y), 0.0, 1.0);
+  const auto rotation_from = [&](double azimuth) {
+    return to_affine(look_at(to_array(direction_from_angles(up, azimuth, elevation)), {}, up)).linear;
+  };
+  const auto area_from = [&](double azimuth) {
+    return picture_area(Seen(outline_m, centre_m, rotation_from(azimuth)),
+                        Camera::pinhole(shot.size[0], shot.size[1], shot.fov));
+  };
+  double best = 150;
+  for (const double azimuth : {200.0, 115.0, 235.0, 85.0})
+    best = area_from(azimuth) > 1.2 * area_from(best) ? azimuth : best;
+  return rotation_from(best);
 }
 
 }  // namespace
@@ -73,18 +96,22 @@ PosedCamera Scene::compose(const Shot& shot) const {
   if (bulk_m.empty()) bulk_m.extend(Vec3d{});
   const Vec3d centre_m = shot.target ? to_vec(*shot.target) : bulk_m.centre();
   if (bulk_m.size() == Vec3d{}) {  // One point has no size to frame.
-    for (int i = 0; i < 8; ++i) outline_m.push_back(Box3d{bulk_m.low - Vec3d{0.5, 0.5, 0.5}, bulk_m.low + Vec3d{0.5, 0.5, 0.5}}.corner(i));
+    for (int i = 0; i < 8; ++i)
+      outline_m.push_back(Box3d{bulk_m.low - Vec3d{0.5, 0.5, 0.5}, bulk_m.low + Vec3d{0.5, 0.5, 0.5}}.corner(i));
   }
   // Mirrored about a given target, the outline is framed with that in the middle.
-  for (std::size_t i = 0, count = outline_m.size(); shot.target && i < count; ++i) outline_m.push_back(centre_m * 2.0 - outline_m[i]);
+  for (std::size_t i = 0, count = outline_m.size(); shot.target && i < count; ++i)
+    outline_m.push_back(centre_m * 2.0 - outline_m[i]);
 
-  const Mat3d rotation = shot.eye ? to_affine(look_at(*shot.eye, to_array(centre_m), up)).linear : choose_rotation(outline_m, centre_m, up, shot);
+  const Mat3d rotation = shot.eye ? to_affine(look_at(*shot.eye, to_array(centre_m), up)).linear
+                                  : choose_rotation(outline_m, centre_m, up, shot);
   const Seen seen(outline_m, centre_m, rotation);
   const double size_m = length(seen.box_m.size());
   const auto [width, height] = shot.size;
   const bool orthographic = shot.projection == Projection::orthographic || shot.view_width;
-  Camera camera = orthographic ? Camera::orthographic(width, height, shot.view_width.value_or(max(seen.width_m(shot), 1e-9)))
-                               : Camera::pinhole(width, height, shot.fov);
+  Camera camera = orthographic
+                      ? Camera::orthographic(width, height, shot.view_width.value_or(max(seen.width_m(shot), 1e-9)))
+                      : Camera::pinhole(width, height, shot.fov);
   camera.near = shot.near.value_or(clamp(size_m / 100, 1e-9, camera.near));
   camera.far = shot.far.value_or(camera.far);
   if (shot.eye) return {camera, to_pose({rotation, to_vec(*shot.eye)})};

@@ -24,14 +24,16 @@ std::string variable(const char* name) {
 
 std::string stamp_of(const fs::path& file) {
   std::error_code reported_on_opening;
-  return fmt::format("{}\n{} {}\n", fs::weakly_canonical(file, reported_on_opening).string(), fs::file_size(file, reported_on_opening),
+  return fmt::format("{}\n{} {}\n", fs::weakly_canonical(file, reported_on_opening).string(),
+                     fs::file_size(file, reported_on_opening),
                      fs::last_write_time(file, reported_on_opening).time_since_epoch().count());
 }
 
 std::uint64_t limit_bytes() {
   ByteSize limit{std::uint64_t{64} << 30};
   const std::string text = variable("SCANLIGHT_CACHE_SIZE");
-  if (!text.empty() && !setting_text::parse(text, limit)) fail_usage("SCANLIGHT_CACHE_SIZE cannot be {:?}: give a size such as 64G.", text);
+  if (!text.empty() && !setting_text::parse(text, limit))
+    fail_usage("SCANLIGHT_CACHE_SIZE cannot be {:?}: give a size such as 64G.", text);
   return limit.bytes;
 }
 
@@ -51,10 +53,13 @@ fs::path cache_entry(const Paths& files, const LoadSettings& settings) {
     if (!file.filename().string().ends_with("meta.json") && file.filename() != "ept.json") continue;
     // An index stands for the files around it.
     std::error_code reported_on_opening;
-    Paths members(fs::recursive_directory_iterator(fs::absolute(file).parent_path(), fs::directory_options::skip_permission_denied, reported_on_opening), {});
+    Paths members(fs::recursive_directory_iterator(fs::absolute(file).parent_path(),
+                                                   fs::directory_options::skip_permission_denied, reported_on_opening),
+                  {});
     std::ranges::sort(members);
     for (const fs::path& member : members) {
-      if (std::ranges::count(std::array{".json", ".webp", ".laz", ".bin", ".zst"}, lower_extension(member)) > 0) key += stamp_of(member);
+      if (std::ranges::count(std::array{".json", ".webp", ".laz", ".bin", ".zst"}, lower_extension(member)) > 0)
+        key += stamp_of(member);
     }
   }
   const XXH128_hash_t hash = XXH3_128bits(key.data(), key.size());

@@ -17,7 +17,10 @@ std::optional<Grid> grid_of(const Georeference& georeference) {
 }  // namespace
 
 Intake::Intake(const Paths& files, const LoadSettings& settings, CookOptions options, std::vector<std::string> notes)
-    : options_(std::move(options)), excluded_(settings.exclude), info_{.notes = std::move(notes)}, file_count_(files.size()) {
+    : options_(std::move(options)),
+      excluded_(settings.exclude),
+      info_{.notes = std::move(notes)},
+      file_count_(files.size()) {
   const io::ReadOptions read_options{settings.units ? setting_text::metres_in(*settings.units) : std::nullopt,
                                      settings.color_bits, settings.bin_fields, settings.crs.value_or("")};
   // Every file is opened first, so that a missing one is reported before hours of reading.
@@ -31,7 +34,8 @@ Intake::Intake(const Paths& files, const LoadSettings& settings, CookOptions opt
   }
   if (settings.up) info_.up = *settings.up, info_.up_is_stated = true;
   for (const std::string& name : excluded_) {
-    if (info_.kind == Kind::mesh && !excluded_found_.contains(name)) info_.notes.push_back(fmt::format("No node is named {:?}, so none was left out for it.", name));
+    if (info_.kind == Kind::mesh && !excluded_found_.contains(name))
+      info_.notes.push_back(fmt::format("No node is named {:?}, so none was left out for it.", name));
   }
 }
 
@@ -43,17 +47,22 @@ void Intake::read(const std::filesystem::path& file, const io::ReadOptions& opti
     info_.kind = facts.kind;
     info_.up = facts.stated_up.value_or(io::usual_up(file, facts.kind));
   } else if (facts.kind != info_.kind) {
-    fail_in(file, "holds {}, and {} holds {}; one asset has one kind. Give them as separate inputs of a scene.", name_of(facts.kind), first_file_.string(), name_of(info_.kind));
+    fail_in(file, "holds {}, and {} holds {}; one asset has one kind. Give them as separate inputs of a scene.",
+            name_of(facts.kind), first_file_.string(), name_of(info_.kind));
   }
   if (facts.stated_up) {
     if (info_.up_is_stated && *facts.stated_up != info_.up) {
-      fail_in(file, "has {} up, and an earlier file has {}. Give them as separate inputs of a scene, which turns them to match.", name_of(*facts.stated_up), name_of(info_.up));
+      fail_in(
+          file,
+          "has {} up, and an earlier file has {}. Give them as separate inputs of a scene, which turns them to match.",
+          name_of(*facts.stated_up), name_of(info_.up));
     }
     info_.up = *facts.stated_up, info_.up_is_stated = true;
   }
   for (const std::string& note : facts.notes) {
     // Tiles mostly say the same things, and once is enough.
-    const bool said = std::ranges::any_of(info_.notes, [&](const std::string& earlier) { return earlier.ends_with(note); });
+    const bool said =
+        std::ranges::any_of(info_.notes, [&](const std::string& earlier) { return earlier.ends_with(note); });
     if (!said) info_.notes.push_back(file_count_ == 1 ? note : fmt::format("{}: {}", file.filename().string(), note));
   }
   if (has_records_) merge(file, facts);
@@ -69,7 +78,8 @@ void Intake::merge(const std::filesystem::path& file, const io::FileFacts& facts
   }
   if (ours.crs_wkt.empty()) ours.crs_wkt = theirs.crs_wkt;
   if (!theirs.crs_wkt.empty() && theirs.crs_wkt != ours.crs_wkt && !io::same_crs(theirs.crs_wkt, ours.crs_wkt)) {
-    fail_in(file, "is in {}, and an earlier file is in {}. Set --crs to bring them into one system.", io::crs_name(theirs.crs_wkt), io::crs_name(ours.crs_wkt));
+    fail_in(file, "is in {}, and an earlier file is in {}. Set --crs to bring them into one system.",
+            io::crs_name(theirs.crs_wkt), io::crs_name(ours.crs_wkt));
   }
   if (!ours.grid || !theirs.grid || theirs.metres_per_unit != ours.metres_per_unit) {
     ours.grid.reset();
@@ -114,7 +124,9 @@ void Intake::add(io::Model model) {
 
 void Intake::progress(double fraction) { report(options_.progress, "reading", done_ + share_ * fraction); }
 
-std::uint64_t Intake::page_bytes() const { return points_ ? points_->page_bytes() : splats_ ? splats_->page_bytes() : 0; }
+std::uint64_t Intake::page_bytes() const {
+  return points_ ? points_->page_bytes() : splats_ ? splats_->page_bytes() : 0;
+}
 
 std::shared_ptr<const PagedAsset> Intake::finish(AssetWriter& writer) {
   if (info_.kind == Kind::mesh) return cook_meshes(placed_, std::move(info_), writer, options_.progress);

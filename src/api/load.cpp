@@ -28,10 +28,12 @@ struct Inputs {
     if (inputs.empty()) fail_usage("no input was given.");
     for (const fs::path& input : inputs) {
       if (is_scene_file(input)) fail_in(input, "is a scene, not an asset. Name the files in it instead.");
-      if (is_scan_file(input)) fail_in(input, "is imported already. Import the files that it was made from, or export it first.");
+      if (is_scan_file(input))
+        fail_in(input, "is imported already. Import the files that it was made from, or export it first.");
       std::ranges::copy(io::files_of(input, notes), std::back_inserter(files));
     }
-    name = inputs.size() == 1 ? inputs[0].string() : fmt::format("{} and {} more", inputs[0].string(), inputs.size() - 1);
+    name =
+        inputs.size() == 1 ? inputs[0].string() : fmt::format("{} and {} more", inputs[0].string(), inputs.size() - 1);
   }
 };
 
@@ -41,9 +43,12 @@ Asset open_scan(const fs::path& path, const LoadSettings& settings) {
   std::shared_ptr<const PagedAsset> paged = open_scan_file(path);
   const Kind kind = paged->info().kind;
   if ((kind == Kind::points && settings.crs) || (kind == Kind::mesh && !settings.exclude.empty())) {
-    fail_in(path, "is imported already, and `{}` applies on import. Import it again with that setting.", settings.crs ? "crs" : "exclude");
+    fail_in(path, "is imported already, and `{}` applies on import. Import it again with that setting.",
+            settings.crs ? "crs" : "exclude");
   }
-  const double scale = settings.units ? setting_text::metres_in(*settings.units).value_or(1) / paged->info().georeference.metres_per_unit[0] : 1;
+  const double scale = settings.units ? setting_text::metres_in(*settings.units).value_or(1) /
+                                            paged->info().georeference.metres_per_unit[0]
+                                      : 1;
   return make_asset(std::move(paged), path.string(), settings.up, scale);
 }
 
@@ -64,7 +69,8 @@ Asset load(const fs::path& input, const LoadSettings& settings, const Resources&
   return load_tiles({input}, settings, resources, progress);
 }
 
-Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resources& resources, const Progress& progress) {
+Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resources& resources,
+                 const Progress& progress) {
   if (inputs.size() == 1 && is_scan_file(inputs[0])) return open_scan(inputs[0], settings);
   Inputs listed(inputs, settings);
   const fs::path entry = cache_entry(listed.files, settings);
@@ -84,19 +90,24 @@ Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resour
   return make_asset(std::move(paged), listed.name);
 }
 
-Asset import_asset(const Paths& inputs, const fs::path& output, const LoadSettings& settings, const Resources& resources, const Progress& progress) {
+Asset import_asset(const Paths& inputs, const fs::path& output, const LoadSettings& settings,
+                   const Resources& resources, const Progress& progress) {
   // More would hardly be quicker, since the system caches the temporary file too.
   constexpr std::uint64_t kMostHeldBytes = std::uint64_t{384} << 20;
-  if (!is_scan_file(output)) fail_usage("{}: an asset's name must end in .scan. To write another format, use export.", output.string());
+  if (!is_scan_file(output))
+    fail_usage("{}: an asset's name must end in .scan. To write another format, use export.", output.string());
   Inputs listed(inputs, settings);
   return make_arena(resources).execute([&] {
     const std::unique_ptr<AssetWriter> writer = write_to_scan_file(output);
-    const CookOptions options{min(host_memory_bytes(resources) / 2, kMostHeldBytes), fs::absolute(output).parent_path(), progress};
-    return make_asset(Intake(listed.files, settings, options, std::move(listed.notes)).finish(*writer), output.string());
+    const CookOptions options{min(host_memory_bytes(resources) / 2, kMostHeldBytes), fs::absolute(output).parent_path(),
+                              progress};
+    return make_asset(Intake(listed.files, settings, options, std::move(listed.notes)).finish(*writer),
+                      output.string());
   });
 }
 
-Info inspect(const fs::path& input, const LoadSettings& settings, const Resources& resources, const Progress& progress) {
+Info inspect(const fs::path& input, const LoadSettings& settings, const Resources& resources,
+             const Progress& progress) {
   return make_arena(resources).execute([&] {
     if (!is_scan_file(input)) {
       Inputs listed({input}, settings);
@@ -108,7 +119,9 @@ Info inspect(const fs::path& input, const LoadSettings& settings, const Resource
     const std::size_t count = paged.pages().size();
     map_in_order(
         count, 2 * tbb::this_task_arena::max_concurrency(), [&](std::size_t page) { return paged.read(page), page; },
-        [&](std::size_t page) { report(progress, "checking", static_cast<double>(page + 1) / static_cast<double>(count)); });
+        [&](std::size_t page) {
+          report(progress, "checking", static_cast<double>(page + 1) / static_cast<double>(count));
+        });
     return asset.info();
   });
 }

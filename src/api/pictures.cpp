@@ -23,7 +23,8 @@ Encoder encoder_for(const std::filesystem::path& path) {
 template <class T>
 std::span<const T> values_of(const Pictures& pictures) {
   if (pictures.device != Device::cpu) fail_usage("these pictures are on the GPU; call on_host() first.");
-  if (pictures.is_float != std::is_same_v<T, float>) fail_usage("these pictures hold {}.", pictures.is_float ? "floats" : "bytes");
+  if (pictures.is_float != std::is_same_v<T, float>)
+    fail_usage("these pictures hold {}.", pictures.is_float ? "floats" : "bytes");
   return {static_cast<const T*>(pictures.data.get()), pictures.size()};
 }
 
@@ -35,12 +36,18 @@ ColorFormat color_format_for(const std::filesystem::path& path) {
 }
 
 void check_depth_name(const std::filesystem::path& path) {
-  if (encoder_for(path) == io::encode_jpeg) fail_usage("{}: JPEG cannot hold depth. Use .npy, .exr or .png.", path.string());
+  if (encoder_for(path) == io::encode_jpeg)
+    fail_usage("{}: JPEG cannot hold depth. Use .npy, .exr or .png.", path.string());
 }
 
 Pictures Pictures::on_host() const {
   if (device == Device::cpu) return *this;
-  Pictures copy{count, height, width, channels, is_float, Device::cpu,
+  Pictures copy{count,
+                height,
+                width,
+                channels,
+                is_float,
+                Device::cpu,
                 std::make_shared_for_overwrite<float[]>(is_float ? size() : ceil_div(size(), sizeof(float)))};
   copy_to_host(copy.data.get());
   return copy;
@@ -55,7 +62,9 @@ void Pictures::save(const std::filesystem::path& path, int index) const {
   if (channels == 1) check_depth_name(path);
   const Pictures host = on_host();
   const std::size_t each = size() / count;
-  const auto write = [&](const void* samples, io::Sample type) { write_file(path, encoder_for(path)({samples, width, height, channels, type})); };
+  const auto write = [&](const void* samples, io::Sample type) {
+    write_file(path, encoder_for(path)({samples, width, height, channels, type}));
+  };
   const auto write_converted = [&](const auto& values, io::Sample type, const auto& convert) {
     std::vector<decltype(convert(values[0]))> converted(each);
     std::ranges::transform(values.subspan(index * each, each), converted.begin(), convert);
@@ -68,7 +77,9 @@ void Pictures::save(const std::filesystem::path& path, int index) const {
   if (as_float) {
     return write_converted(host.bytes(), io::Sample::f32, [](std::uint8_t byte) { return linear_of_byte()[byte]; });
   }
-  if (channels == 3) return write_converted(host.floats(), io::Sample::u8, [](float linear) { return to_byte(exact_srgb_from_linear(linear)); });
+  if (channels == 3)
+    return write_converted(host.floats(), io::Sample::u8,
+                           [](float linear) { return to_byte(exact_srgb_from_linear(linear)); });
   write_converted(host.floats(), io::Sample::u16, [](float depth_m) {
     return static_cast<std::uint16_t>(depth_m <= 65.535F ? std::lrint(depth_m * 1000.0) : 0);
   });

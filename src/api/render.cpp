@@ -15,7 +15,8 @@ Affine3d camera_pose(const Pose& pose) {
   const Affine3d affine = to_affine(pose);
   const Mat3d gram = transpose(affine.linear) * affine.linear, unit;
   const double deviation = max_component(abs(gram.x - unit.x) + abs(gram.y - unit.y) + abs(gram.z - unit.z));
-  if (deviation > 1e-2 || determinant(affine.linear) < 0) fail_usage("a camera's pose must be a rotation and a translation, with no scale or mirror.");
+  if (deviation > 1e-2 || determinant(affine.linear) < 0)
+    fail_usage("a camera's pose must be a rotation and a translation, with no scale or mirror.");
   return affine;
 }
 
@@ -23,7 +24,8 @@ Affine3d camera_pose(const Pose& pose) {
 
 Scene::State::State(const Resources& wanted) : resources(wanted), arena(make_arena(wanted)) {
   if (resources.device != Device::cuda) return;
-  if (const std::string reason = why_no_cuda(); !reason.empty()) fail("the device cuda cannot be used: {}. Use the device cpu.", reason);
+  if (const std::string reason = why_no_cuda(); !reason.empty())
+    fail("the device cuda cannot be used: {}. Use the device cpu.", reason);
 }
 
 Renderer& Scene::State::renderer() {
@@ -52,11 +54,16 @@ std::string Scene::device_name() const {
   return state_->renderer().name();
 }
 
-Frame Scene::render(const Camera& camera, const Pose& pose, const Outputs& outputs) const { return render(camera, std::span(&pose, 1), outputs); }
+Frame Scene::render(const Camera& camera, const Pose& pose, const Outputs& outputs) const {
+  return render(camera, std::span(&pose, 1), outputs);
+}
 
-Frame Scene::render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs) const { return render(camera, poses, outputs, settings()); }
+Frame Scene::render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs) const {
+  return render(camera, poses, outputs, settings());
+}
 
-Frame Scene::render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs, const Settings& settings) const {
+Frame Scene::render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs,
+                    const Settings& settings) const {
   check(settings);
   if (poses.empty()) fail_usage("a batch needs at least one pose.");
   if (outputs.color == ColorFormat::none && !outputs.depth) fail_usage("no output was asked for.");
@@ -67,15 +74,16 @@ Frame Scene::render(const Camera& camera, std::span<const Pose> poses, const Out
   std::vector<Affine3d> world_from_cameras(poses.size());
   std::ranges::transform(poses, world_from_cameras.begin(), camera_pose);
   state_->describe_world(settings, state_->world);
-  const RenderRequest request{.world = &state_->world,
-                              .lens = to_lens(camera, settings.supersample),
-                              .world_from_cameras = world_from_cameras,
-                              .pixel_error = static_cast<float>(settings.pixel_error),
-                              .refinement = {static_cast<float>(settings.min_size), settings.selection == Selection::distance},
-                              .point_budget = settings.point_budget,
-                              .supersample = settings.supersample,
-                              .color = outputs.color,
-                              .depth = outputs.depth};
+  const RenderRequest request{
+      .world = &state_->world,
+      .lens = to_lens(camera, settings.supersample),
+      .world_from_cameras = world_from_cameras,
+      .pixel_error = static_cast<float>(settings.pixel_error),
+      .refinement = {static_cast<float>(settings.min_size), settings.selection == Selection::distance},
+      .point_budget = settings.point_budget,
+      .supersample = settings.supersample,
+      .color = outputs.color,
+      .depth = outputs.depth};
   const RenderResult result = state_->arena.execute([&] { return renderer.render(request); });
 
   const auto pictures = [&](const std::shared_ptr<void>& data, int channels, bool is_float) {
@@ -93,7 +101,8 @@ Frame Scene::render(const Camera& camera, std::span<const Pose> poses, const Out
               .passes = result.passes,
               .pages_read = result.pages_read,
               .resident_bytes = result.resident_bytes};
-  for (const ViewReport& view : result.views) frame.views.push_back({view.drawn[0], view.drawn[1], view.drawn[2], view.pixel_error});
+  for (const ViewReport& view : result.views)
+    frame.views.push_back({view.drawn[0], view.drawn[1], view.drawn[2], view.pixel_error});
   frame.milliseconds = std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
   return frame;
 }

@@ -14,20 +14,24 @@ namespace scanlight {
 namespace {
 
 Affine3d pose_from(const ObjectSettings& settings) {
-  return to_affine(to_pose({rotation_from_angles(to_vec(settings.rotation)) * diagonal(to_vec(settings.scale)), to_vec(settings.position)}));
+  return to_affine(to_pose(
+      {rotation_from_angles(to_vec(settings.rotation)) * diagonal(to_vec(settings.scale)), to_vec(settings.position)}));
 }
 
 /// Objects that stay where their files put them must agree on what those coordinates mean.
 void check_same_crs(const Object::State& added, std::span<const Object> others) {
   const auto crs_of = [](const Object::State& object) -> std::string_view {
-    return object.world_from_object == Affine3d{} ? object.data().paged->info().georeference.crs_wkt : std::string_view();
+    return object.world_from_object == Affine3d{} ? object.data().paged->info().georeference.crs_wkt
+                                                  : std::string_view();
   };
   if (crs_of(added).empty()) return;
-  const auto other = std::ranges::find_if(others, [&](const Object& object) { return !crs_of(object.state()).empty(); });
+  const auto other =
+      std::ranges::find_if(others, [&](const Object& object) { return !crs_of(object.state()).empty(); });
   if (other == others.end()) return;
   const std::string ours(crs_of(added)), theirs(crs_of(other->state()));
   if (ours == theirs || io::same_crs(ours, theirs)) return;
-  fail("{}: is in {}, and {} is in {}. Set --crs to bring them into one system.", added.data().name, io::crs_name(ours), other->state().data().name, io::crs_name(theirs));
+  fail("{}: is in {}, and {} is in {}. Set --crs to bring them into one system.", added.data().name, io::crs_name(ours),
+       other->state().data().name, io::crs_name(theirs));
 }
 
 }  // namespace
@@ -61,12 +65,14 @@ Scene::Scene(const Resources& resources) : state_(std::make_shared<State>(resour
 Object Scene::add(const Asset& asset, const ObjectSettings& settings, const std::optional<Pose>& pose) {
   check(settings);
   const std::scoped_lock lock(*state_->mutex);
-  const Object object(std::make_shared<Object::State>(state_->mutex, asset, settings, pose ? to_affine(*pose) : pose_from(settings)));
+  const Object object(
+      std::make_shared<Object::State>(state_->mutex, asset, settings, pose ? to_affine(*pose) : pose_from(settings)));
   check_same_crs(object.state(), state_->objects);
   return state_->objects.emplace_back(object);
 }
 
-std::vector<Object> Scene::add_input(const std::filesystem::path& input, const LoadSettings& settings, const Progress& progress) {
+std::vector<Object> Scene::add_input(const std::filesystem::path& input, const LoadSettings& settings,
+                                     const Progress& progress) {
   if (!is_scene_file(input)) return {add(load(input, settings, state_->resources, progress))};
   const std::scoped_lock lock(*state_->mutex);
   const SceneFile file = read_scene_file(input, {state_->settings, state_->shot}, settings);
@@ -126,12 +132,16 @@ std::vector<std::string> Scene::notes() const {
     if (!seen.emplace(&data, stated).second) continue;
     const auto note = [&](const std::string& text) { notes.push_back(fmt::format("{}: {}", data.name, text)); };
     for (const std::string& text : make_asset(data.paged, data.name, stated, data.scale).info().notes) note(text);
-    if (stated && *stated != scene_up) note(fmt::format("Turned its {} axis to the scene's up axis, {}.", name_of(*stated), name_of(scene_up)));
-    if (!stated && data.up != scene_up) note(fmt::format("The scene has {} up, but a guess never turns an object.", name_of(scene_up)));
+    if (stated && *stated != scene_up)
+      note(fmt::format("Turned its {} axis to the scene's up axis, {}.", name_of(*stated), name_of(scene_up)));
+    if (!stated && data.up != scene_up)
+      note(fmt::format("The scene has {} up, but a guess never turns an object.", name_of(scene_up)));
   }
   return notes;
 }
 
-bool is_scene_file(const std::filesystem::path& path) { return lower_extension(path) == ".yaml" || lower_extension(path) == ".yml"; }
+bool is_scene_file(const std::filesystem::path& path) {
+  return lower_extension(path) == ".yaml" || lower_extension(path) == ".yml";
+}
 
 }  // namespace scanlight

@@ -26,7 +26,9 @@ class Parser {
     try {
       documents = YAML::LoadAll(std::string(as_text(file.read_all())));
     } catch (const YAML::Exception& error) {
-      fail_in(path_, "line {}: this is not valid YAML ({}). Check its indentation, which must be spaces, and its brackets.", error.mark.line + 1, error.msg);
+      fail_in(path_,
+              "line {}: this is not valid YAML ({}). Check its indentation, which must be spaces, and its brackets.",
+              error.mark.line + 1, error.msg);
     }
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) fail_in(path_, "is empty. A scene file lists its files under `objects`.");
@@ -37,7 +39,8 @@ class Parser {
         if (!value.IsSequence()) reject(key, "objects must be a list, each item starting with `- file:`.");
         for (const YAML::Node& object : value) scene.objects.push_back(read_object(object, load));
       } else if (key.Scalar() == "camera") {
-        for_each_key(value, [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, scene.shot); });
+        for_each_key(value,
+                     [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, scene.shot); });
       } else {
         assign(key, value, {"objects", "camera"}, scene.settings);
       }
@@ -46,16 +49,22 @@ class Parser {
   }
 
  private:
-  std::string place_of(const YAML::Node& node) const { return fmt::format("{}: line {}", path_.string(), node.Mark().line + 1); }
-  [[noreturn]] void reject(const YAML::Node& node, std::string_view problem) const { fail("{}: {}", place_of(node), problem); }
+  std::string place_of(const YAML::Node& node) const {
+    return fmt::format("{}: line {}", path_.string(), node.Mark().line + 1);
+  }
+  [[noreturn]] void reject(const YAML::Node& node, std::string_view problem) const {
+    fail("{}: {}", place_of(node), problem);
+  }
 
   /// Keys that `<<` merges in come first, so that the map's own replace them.
-  void for_each_key(const YAML::Node& map, const std::function<void(const YAML::Node&, const YAML::Node&)>& visit, int depth = 0) const {
+  void for_each_key(const YAML::Node& map, const std::function<void(const YAML::Node&, const YAML::Node&)>& visit,
+                    int depth = 0) const {
     if (!map.IsMap() || depth > 8) reject(map, "keys with values are expected here, as in `file: scan.laz`.");
     if (const YAML::Node merged = map["<<"]) for_each_key(merged, visit, depth + 1);
     std::set<std::string> seen;
     for (const auto& item : map) {
-      if (!seen.insert(item.first.Scalar()).second) reject(item.first, fmt::format("{} is given twice.", item.first.Scalar()));
+      if (!seen.insert(item.first.Scalar()).second)
+        reject(item.first, fmt::format("{} is given twice.", item.first.Scalar()));
       if (item.first.Scalar() != "<<") visit(item.first, item.second);
     }
   }
@@ -97,7 +106,8 @@ class Parser {
       }
       return false;
     };
-    if (!(try_group(groups) || ...)) reject(key, fmt::format("there is no key {:?} here. Did you mean {}?", key.Scalar(), nearest_name(name, known)));
+    if (!(try_group(groups) || ...))
+      reject(key, fmt::format("there is no key {:?} here. Did you mean {}?", key.Scalar(), nearest_name(name, known)));
   }
 
   /// The value as it would be typed on the command line.
@@ -107,7 +117,8 @@ class Parser {
     if (value.IsMap() && setting.name == "sun") return sun_text(value);
     std::vector<std::string> items;
     for (const auto& item : value) {
-      if (!value.IsSequence() || !item.IsScalar()) reject(key, fmt::format("{} must be {}.", setting.name, setting.form));
+      if (!value.IsSequence() || !item.IsScalar())
+        reject(key, fmt::format("{} must be {}.", setting.name, setting.form));
       items.push_back(item.Scalar());
     }
     return fmt::to_string(fmt::join(items, setting.is_list ? "\n" : ","));
@@ -118,7 +129,9 @@ class Parser {
     std::array texts{fmt::to_string(Sun{}.azimuth), fmt::to_string(Sun{}.elevation)};
     for_each_key(map, [&](const YAML::Node& key, const YAML::Node& value) {
       const auto found = std::ranges::find(names, key.Scalar());
-      if (found == names.end()) reject(key, fmt::format("the sun has no key {:?}. Did you mean {}?", key.Scalar(), nearest_name(key.Scalar(), names)));
+      if (found == names.end())
+        reject(key, fmt::format("the sun has no key {:?}. Did you mean {}?", key.Scalar(),
+                                nearest_name(key.Scalar(), names)));
       texts[found - names.begin()] = value.Scalar();
     });
     return texts[0] + "," + texts[1];

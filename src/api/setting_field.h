@@ -55,7 +55,8 @@ struct Bare<std::optional<T>> {
 /// The form of an enumeration is made from its names.
 template <class Group, class T, class Owner>
 Field<Group> field(std::string name, T Owner::* member, std::string form, std::string help, Limits limits = {}) {
-  if constexpr (Named<typename Bare<T>::Type>) form = fmt::to_string(fmt::join(names_of(typename Bare<T>::Type{}), "|"));
+  if constexpr (Named<typename Bare<T>::Type>)
+    form = fmt::to_string(fmt::join(names_of(typename Bare<T>::Type{}), "|"));
   return {std::move(name),
           std::move(form),
           std::move(help),

@@ -14,7 +14,8 @@ std::string_view trim(std::string_view text) {
 
 bool parse_scaled(std::string_view text, double base, std::uint64_t& value) {
   if (text.ends_with('B') || text.ends_with('b')) text.remove_suffix(text.ends_with("iB") ? 2 : 1);
-  const std::size_t power = text.empty() ? 0 : std::string_view("KMGT").find(static_cast<char>(std::toupper(text.back()))) + 1;
+  const std::size_t power =
+      text.empty() ? 0 : std::string_view("KMGT").find(static_cast<char>(std::toupper(text.back()))) + 1;
   double number = 0;
   if (!parse(text.substr(0, text.size() - (power > 0 ? 1 : 0)), number)) return false;
   number *= std::pow(base, power);
@@ -48,13 +49,16 @@ bool parse(std::string_view text, int& value) {
   return true;
 }
 
-bool parse(std::string_view text, std::uint64_t& value) { return !text.ends_with('B') && parse_scaled(text, 1000, value); }
+bool parse(std::string_view text, std::uint64_t& value) {
+  return !text.ends_with('B') && parse_scaled(text, 1000, value);
+}
 bool parse(std::string_view text, ByteSize& value) { return parse_scaled(text, 1024, value.bytes); }
 bool parse(std::string_view text, Double3& value) { return parse_numbers(text, ",", value); }
 
 bool parse(std::string_view text, std::array<int, 2>& size) {
   const std::size_t cross = text.find_first_of("xX,");
-  return cross != std::string_view::npos && parse(text.substr(0, cross), size[0]) && parse(text.substr(cross + 1), size[1]);
+  return cross != std::string_view::npos && parse(text.substr(0, cross), size[0]) &&
+         parse(text.substr(cross + 1), size[1]);
 }
 
 bool parse(std::string_view text, Sun& sun) {
@@ -76,9 +80,8 @@ bool parse(std::string_view text, std::vector<std::string>& lines) {
 }
 
 std::optional<double> metres_in(std::string_view unit) {
-  constexpr std::pair<std::string_view, double> kUnits[] = {{"m", 1},       {"mm", 0.001},  {"cm", 0.01},
-                                                            {"km", 1000},   {"in", 0.0254}, {"ft", 0.3048},
-                                                            {"us-ft", 1200.0 / 3937}};
+  constexpr std::pair<std::string_view, double> kUnits[] = {
+      {"m", 1}, {"mm", 0.001}, {"cm", 0.01}, {"km", 1000}, {"in", 0.0254}, {"ft", 0.3048}, {"us-ft", 1200.0 / 3937}};
   for (const auto& [name, metres] : kUnits) {
     if (name == unit) return metres;
   }

@@ -50,7 +50,9 @@ std::string format(const T& value) {
     return value ? format(*value) : "";
   } else {
     using Item = typename T::value_type;
-    return fmt::to_string(fmt::join(value, std::is_same_v<Item, double> ? "," : std::is_same_v<Item, int> ? "x" : "\n"));
+    return fmt::to_string(fmt::join(value, std::is_same_v<Item, double> ? ","
+                                           : std::is_same_v<Item, int>  ? "x"
+                                                                        : "\n"));
   }
 }
 

@@ -17,12 +17,17 @@ using Table = std::vector<Field<Group>>;
 
 template <class G>
 Table<G> with_look(Table<G> table) {
-  table.insert(table.end(), {
-      field<G>("lighting", &Look::lighting, "", "How light falls. Default: unlit for coloured points and splats, full for the rest."),
-      field<G>("points", &Look::points, "", "How points are drawn."),
-      field<G>("colorize", &Look::colorize, "", "What colours points. Default: colors, else intensity, else rainbow-height."),
-      field<G>("point_size", &Look::point_size, "PX", "A constant diameter for points. Default: each about as wide as the gap to its neighbours.", {0, 128}),
-  });
+  table.insert(table.end(),
+               {
+                   field<G>("lighting", &Look::lighting, "",
+                            "How light falls. Default: unlit for coloured points and splats, full for the rest."),
+                   field<G>("points", &Look::points, "", "How points are drawn."),
+                   field<G>("colorize", &Look::colorize, "",
+                            "What colours points. Default: colors, else intensity, else rainbow-height."),
+                   field<G>("point_size", &Look::point_size, "PX",
+                            "A constant diameter for points. Default: each about as wide as the gap to its neighbours.",
+                            {0, 128}),
+               });
   return table;
 }
 
@@ -31,7 +36,8 @@ Table<Resources> make_table(const Resources& /*tag*/) {
   return {
       field<G>("device", &G::device, "", "Where to render; auto takes a usable GPU, else the CPU."),
       field<G>("threads", &G::threads, "N", "The most threads to use. Default: one for each core.", {1, 65536}),
-      field<G>("memory", &G::memory, "512M|8G|...", "The most memory for data, on the host and on the GPU alike. Default: half of each.", {16 << 20, 1e18}),
+      field<G>("memory", &G::memory, "512M|8G|...",
+               "The most memory for data, on the host and on the GPU alike. Default: half of each.", {16 << 20, 1e18}),
   };
 }
 
@@ -39,11 +45,15 @@ Table<LoadSettings> make_table(const LoadSettings& /*tag*/) {
   using G = LoadSettings;
   Table<G> table{
       field<G>("up", &G::up, "", "States the files' up axis."),
-      field<G>("units", &G::units, "m|mm|cm|km|in|ft|us-ft|METRES", "The files' length unit, in place of the one that they state or imply."),
-      field<G>("crs", &G::crs, "CODE", "A projected coordinate system, such as EPSG:32610, to bring georeferenced points into."),
+      field<G>("units", &G::units, "m|mm|cm|km|in|ft|us-ft|METRES",
+               "The files' length unit, in place of the one that they state or imply."),
+      field<G>("crs", &G::crs, "CODE",
+               "A projected coordinate system, such as EPSG:32610, to bring georeferenced points into."),
       field<G>("color_bits", &G::color_bits, "8|16", "The range of LAS colours. Default: 8 if no value is over 255."),
-      field<G>("bin_fields", &G::bin_fields, "N", "Floats a point in a .bin file. Default: 5 for .pcd.bin, else 4.", {3, 64}),
-      field<G>("exclude", &G::exclude, "NAME", "Leaves out the mesh nodes of this name, with their children. May be repeated."),
+      field<G>("bin_fields", &G::bin_fields, "N", "Floats a point in a .bin file. Default: 5 for .pcd.bin, else 4.",
+               {3, 64}),
+      field<G>("exclude", &G::exclude, "NAME",
+               "Leaves out the mesh nodes of this name, with their children. May be repeated."),
   };
   const auto row = [&](std::string_view name) { return std::ranges::find(table, name, &Field<G>::name); };
   row("units")->in_range = [](const G& g) { return !g.units || setting_text::metres_in(*g.units); };
@@ -55,13 +65,18 @@ Table<Settings> make_table(const Settings& /*tag*/) {
   using G = Settings;
   return with_look<G>({
       field<G>("up", &G::up, "", "The scene's up axis. Default: z if an input states z, else the first input's."),
-      field<G>("pixel_error", &G::pixel_error, "PX", "How far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
-      field<G>("point_budget", &G::point_budget, "COUNT", "The most points to draw in a view, such as 5M. The pixel error rises until they fit.", {1, 1e18}),
-      field<G>("min_size", &G::min_size, "PX", "Parts that look smaller are not refined, and objects that look smaller are not drawn.", {0, 1e6}),
-      field<G>("selection", &G::selection, "", "With distance, detail does not depend on where the camera looks, and what surrounds it is loaded too."),
+      field<G>("pixel_error", &G::pixel_error, "PX",
+               "How far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
+      field<G>("point_budget", &G::point_budget, "COUNT",
+               "The most points to draw in a view, such as 5M. The pixel error rises until they fit.", {1, 1e18}),
+      field<G>("min_size", &G::min_size, "PX",
+               "Parts that look smaller are not refined, and objects that look smaller are not drawn.", {0, 1e6}),
+      field<G>("selection", &G::selection, "",
+               "With distance, detail does not depend on where the camera looks, and what surrounds it is loaded too."),
       field<G>("supersample", &G::supersample, "N", "N x N samples a pixel, averaged as linear light.", {1, 16}),
       field<G>("background", &G::background, "R,G,B", "An sRGB colour from 0 to 1. Default: a sky.", {0, 1}),
-      field<G>("sun", &G::sun, "AZIMUTH,ELEVATION|none", "Where the sun stands, in degrees; the azimuth is a compass bearing.", {-90, 90}),
+      field<G>("sun", &G::sun, "AZIMUTH,ELEVATION|none",
+               "Where the sun stands, in degrees; the azimuth is a compass bearing.", {-90, 90}),
       field<G>("sky", &G::sky, "STRENGTH", "The strength of the sky's light.", {0, 1e6}),
   });
 }
@@ -92,8 +107,10 @@ Table<Shot> make_table(const Shot& /*tag*/) {
       field<G>("size", &G::size, "WxH", "The picture's size in pixels.", {1, Camera::kLargestSide}),
       field<G>("projection", &G::projection, "", "The kind of camera."),
       field<G>("fov", &G::fov, "DEG", "A pinhole camera's horizontal field of view.", {0.001, 179}),
-      field<G>("view_width", &G::view_width, "M", "The metres that an orthographic picture spans. Default: the whole scene.", {1e-9, 1e12}),
-      field<G>("near", &G::near, "M", "Nothing nearer is drawn. Default: 0.01, or less for a tiny scene.", {1e-9, 1e12}),
+      field<G>("view_width", &G::view_width, "M",
+               "The metres that an orthographic picture spans. Default: the whole scene.", {1e-9, 1e12}),
+      field<G>("near", &G::near, "M", "Nothing nearer is drawn. Default: 0.01, or less for a tiny scene.",
+               {1e-9, 1e12}),
       field<G>("far", &G::far, "M", "Nothing farther is drawn. Default: no limit.", {1e-9, 1e12}),
   };
 }
@@ -131,7 +148,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 template <class Group>
 std::vector<SettingInfo> describe(const Group& group) {
   std::vector<SettingInfo> settings;
-  for (const Field<Group>& row : table<Group>()) settings.push_back({row.name, row.form, row.help, row.format(group), row.is_list});
+  for (const Field<Group>& row : table<Group>())
+    settings.push_back({row.name, row.form, row.help, row.format(group), row.is_list});
   return settings;
 }
 
@@ -156,16 +174,17 @@ void check(const Group& group) {
 }
 
 std::string nearest_name(std::string_view name, const std::vector<std::string>& known) {
-  return std::ranges::min(known, {}, [&](const std::string& other) { return edit_distance(name.substr(0, 64), other); });
+  return std::ranges::min(known, {},
+                          [&](const std::string& other) { return edit_distance(name.substr(0, 64), other); });
 }
 
 std::string_view to_string(Kind kind) { return name_of(kind); }
 std::string_view to_string(Axis axis) { return name_of(axis); }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define SL_SETTINGS_GROUP(Group)                                                 \
-  template SCANLIGHT_API std::vector<SettingInfo> describe(const Group&);        \
-  template SCANLIGHT_API void set(Group&, std::string_view, std::string_view);   \
+#define SL_SETTINGS_GROUP(Group)                                               \
+  template SCANLIGHT_API std::vector<SettingInfo> describe(const Group&);      \
+  template SCANLIGHT_API void set(Group&, std::string_view, std::string_view); \
   template SCANLIGHT_API void check(const Group&)
 // NOLINTEND(bugprone-macro-parentheses)
 SL_SETTINGS_GROUP(Resources);

@@ -23,7 +23,8 @@ void for_each_cluster(const PagedAsset& asset, std::uint32_t index, const Visit&
   }
 }
 
-Double3 position_of(const PagedAsset& asset, const Cluster& cluster, const PositionPlanes<const Word>& planes, int index) {
+Double3 position_of(const PagedAsset& asset, const Cluster& cluster, const PositionPlanes<const Word>& planes,
+                    int index) {
   return to_array(asset.info().grid.position_m(cluster.origin + cast<std::int64_t>(planes.offset(index))));
 }
 
@@ -63,7 +64,8 @@ class MaterialUnpacker {
     std::shared_ptr<const Image>& image = images_[record.first_word[0]];
     if (!image) {
       const auto* first = reinterpret_cast<const std::uint8_t*>(&table_[record.first_word[0]]);
-      image = std::make_shared<const Image>(record.width, record.height, std::vector(first, first + std::int64_t{4} * record.width * record.height));
+      image = std::make_shared<const Image>(record.width, record.height,
+                                            std::vector(first, first + std::int64_t{4} * record.width * record.height));
     }
     return {image, record.wrap_u, record.wrap_v};
   }
@@ -78,7 +80,8 @@ Mesh make_mesh(const std::vector<Corner>& corners, int attributes, Material mate
     mesh.positions.push_back(corner.position);
     if ((attributes & has_uvs) != 0) mesh.uvs.push_back(corner.uv);
     if ((attributes & has_vertex_normals) != 0) {
-      mesh.normals.push_back(to_array(normalize(unpack_direction<MeshPlanes<Word>::kNormalBits>(static_cast<int>(corner.normal)))));
+      mesh.normals.push_back(
+          to_array(normalize(unpack_direction<MeshPlanes<Word>::kNormalBits>(static_cast<int>(corner.normal)))));
     }
     if ((attributes & has_vertex_colors) != 0) {
       const auto linear = [&](int channel) { return linear_of_byte()[byte_of(corner.color, channel)]; };
@@ -97,10 +100,12 @@ Points unpack_points(const PagedAsset& asset, std::uint32_t page, std::uint16_t 
     for (int i = 0; i < cluster.count; ++i) {
       const Word color = planes.colors()[i];
       points.positions.push_back(position_of(asset, cluster, planes, i));
-      if ((attributes & has_colors) != 0) points.colors.push_back({byte_of(color, 0), byte_of(color, 1), byte_of(color, 2)});
+      if ((attributes & has_colors) != 0)
+        points.colors.push_back({byte_of(color, 0), byte_of(color, 1), byte_of(color, 2)});
       if ((attributes & has_classes) != 0) points.classes.push_back(byte_of(color, 3));
       if ((attributes & has_intensities) != 0) points.intensities.push_back(planes.intensity(i));
-      if ((attributes & has_normals) != 0) points.normals.push_back(to_array(normalize(planes.normal(fetch(planes.discs(), i)))));
+      if ((attributes & has_normals) != 0)
+        points.normals.push_back(to_array(normalize(planes.normal(fetch(planes.discs(), i)))));
     }
   });
   return points;
@@ -117,7 +122,8 @@ Splats unpack_splats(const PagedAsset& asset, std::uint32_t page, int sh_degree)
       splats.rotations.push_back(shape.rotation);
       splats.opacities.push_back(planes.opacity(i));
       std::array<Vec3f, sh_coefficient_count(kMaxShDegree)> sh{};
-      const float scale = planes.for_each_sh(i, planes.sh_degree, [&](int coefficient, int channel, float value) { sh[coefficient][channel] = value; });
+      const float scale = planes.for_each_sh(
+          i, planes.sh_degree, [&](int coefficient, int channel, float value) { sh[coefficient][channel] = value; });
       splats.sh.push_back(to_array((planes.base_color(i) - Vec3f{0.5F, 0.5F, 0.5F}) / kShConstant));
       for (int k = 1; k < sh_coefficient_count(sh_degree); ++k) splats.sh.push_back(to_array(sh[k] * scale));
     }
@@ -134,7 +140,8 @@ std::vector<Mesh> unpack_meshes(const PagedAsset& asset) {
       for (int i = 0; i < 3 * cluster.count; ++i) {
         const int vertex = planes.corners(i / 3)[i % 3];
         const Vec2f uv = planes.has(has_uvs) ? planes.uv(vertex) : Vec2f{};
-        corners.push_back({position_of(asset, cluster, planes, vertex), {uv.x, uv.y},
+        corners.push_back({position_of(asset, cluster, planes, vertex),
+                           {uv.x, uv.y},
                            planes.has(has_vertex_normals) ? planes.normals()[vertex] : 0,
                            planes.has(has_vertex_colors) ? planes.colors()[vertex] : 0});
       }
@@ -143,7 +150,8 @@ std::vector<Mesh> unpack_meshes(const PagedAsset& asset) {
   MaterialUnpacker materials(*asset.materials());
   std::vector<Mesh> meshes;
   meshes.reserve(parts.size());
-  for (const auto& [key, corners] : parts) meshes.push_back(make_mesh(corners, key.second, materials.material(key.first)));
+  for (const auto& [key, corners] : parts)
+    meshes.push_back(make_mesh(corners, key.second, materials.material(key.first)));
   return meshes;
 }
 

@@ -29,13 +29,15 @@ PointSize point_size_for(std::optional<double> diameter_px, int supersample) {
 }
 
 Appearance appearance_of(const AssetInfo& info, const Look& own, const Settings& settings) {
-  const bool holds_light = info.kind == Kind::splats || (info.kind == Kind::points && (info.attributes & has_colors) != 0);
+  const bool holds_light =
+      info.kind == Kind::splats || (info.kind == Kind::points && (info.attributes & has_colors) != 0);
   const auto [lowest, highest] = info.intensity_range;
-  return {.lighting = first_of(own.lighting, settings.lighting).value_or(holds_light ? Lighting::unlit : Lighting::full),
-          .colorize = colorize_for(info, first_of(own.colorize, settings.colorize).value_or(Colorize::colors)),
-          .point_size = point_size_for(first_of(own.point_size, settings.point_size), settings.supersample),
-          .lowest_intensity = static_cast<float>(highest > lowest ? lowest : lowest - 1),
-          .intensity_scale = 1.0F / static_cast<float>(max(highest - lowest, 1))};
+  return {
+      .lighting = first_of(own.lighting, settings.lighting).value_or(holds_light ? Lighting::unlit : Lighting::full),
+      .colorize = colorize_for(info, first_of(own.colorize, settings.colorize).value_or(Colorize::colors)),
+      .point_size = point_size_for(first_of(own.point_size, settings.point_size), settings.supersample),
+      .lowest_intensity = static_cast<float>(highest > lowest ? lowest : lowest - 1),
+      .intensity_scale = 1.0F / static_cast<float>(max(highest - lowest, 1))};
 }
 
 }  // namespace
@@ -47,7 +49,8 @@ Affine3d Object::State::world_from_asset(Axis scene_up) const {
 
 Axis Scene::State::up(const Settings& with) const {
   if (with.up) return *with.up;
-  if (objects.empty() || std::ranges::any_of(objects, [](const Object& o) { return o.state().stated_up() == Axis::z; })) return Axis::z;
+  if (objects.empty() || std::ranges::any_of(objects, [](const Object& o) { return o.state().stated_up() == Axis::z; }))
+    return Axis::z;
   return objects.front().state().stated_up().value_or(objects.front().state().data().up);
 }
 
@@ -55,7 +58,8 @@ std::vector<Vec3d> Scene::State::outline_m(Axis scene_up) const {
   std::vector<Vec3d> points_m;
   for (const Object& object : objects) {
     const Affine3d world_from_asset = object.state().world_from_asset(scene_up);
-    for (const Vec3d& point : object.state().data().paged->info().outline_m) points_m.push_back(world_from_asset * point);
+    for (const Vec3d& point : object.state().data().paged->info().outline_m)
+      points_m.push_back(world_from_asset * point);
   }
   return points_m;
 }
@@ -74,7 +78,8 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
   out.instances.clear();
   for (const Object& object : objects) {
     const std::shared_ptr<const PagedAsset>& asset = object.state().data().paged;
-    const Instance& instance = out.instances.emplace_back(asset, object.state().world_from_asset(axis), appearance_of(asset->info(), object.state().settings, with));
+    const Instance& instance = out.instances.emplace_back(asset, object.state().world_from_asset(axis),
+                                                          appearance_of(asset->info(), object.state().settings, with));
     if (asset->info().kind != Kind::points || instance.appearance.colorize != Colorize::rainbow_height) continue;
     for (const Vec3d& point : asset->info().outline_m) {
       const double height_m = dot(instance.world_from_asset * point, out.up);

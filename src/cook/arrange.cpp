@@ -4,7 +4,8 @@
 
 namespace scanlight {
 
-void order_by_medians(std::span<const std::array<float, 4>> positions, std::span<std::uint32_t> order, std::size_t cluster) {
+void order_by_medians(std::span<const std::array<float, 4>> positions, std::span<std::uint32_t> order,
+                      std::size_t cluster) {
   constexpr std::size_t kSmallestRun = 16;
   constexpr int kIndexBits = std::countr_zero(kMostInCell);
   if (order.size() <= kSmallestRun) return;
@@ -20,7 +21,8 @@ void order_by_medians(std::span<const std::array<float, 4>> positions, std::span
 
   // A vector sort of packed keys is several times quicker than a selection that branches.
   const float scale = ((1 << (31 - kIndexBits)) - 1) / max(high[axis] - low[axis], 1e-30F);
-  for (std::uint32_t& index : order) index |= static_cast<int>((positions[index][axis] - low[axis]) * scale) << kIndexBits;
+  for (std::uint32_t& index : order)
+    index |= static_cast<int>((positions[index][axis] - low[axis]) * scale) << kIndexBits;
   hwy::VQSort(order.data(), order.size(), hwy::SortAscending());
   for (std::uint32_t& key : order) key &= kMostInCell - 1;
 

@@ -20,7 +20,8 @@ struct Cell {
 /// Consecutive parts of at most `run` records.
 inline std::vector<Cell> runs_of(const Cell& cell, std::size_t run) {
   std::vector<Cell> runs;
-  for (std::size_t first = 0; first < cell.count; first += run) runs.push_back({cell.first + first, min(run, cell.count - first)});
+  for (std::size_t first = 0; first < cell.count; first += run)
+    runs.push_back({cell.first + first, min(run, cell.count - first)});
   return runs;
 }
 
@@ -28,10 +29,12 @@ inline std::vector<Cell> runs_of(const Cell& cell, std::size_t run) {
 inline std::size_t left_share(std::size_t count, std::size_t run) { return ceil_div(ceil_div(count, run), 2) * run; }
 
 /// Sorts `order`, which indexes `positions`, into runs of `cluster` and those into runs of 16.
-void order_by_medians(std::span<const std::array<float, 4>> positions, std::span<std::uint32_t> order, std::size_t cluster);
+void order_by_medians(std::span<const std::array<float, 4>> positions, std::span<std::uint32_t> order,
+                      std::size_t cluster);
 
 template <class Record>
-void divide_into_cells(std::span<Record> records, std::size_t first, const Box3d& box, double widest_m, std::vector<Leaf<Cell>>& cells) {
+void divide_into_cells(std::span<Record> records, std::size_t first, const Box3d& box, double widest_m,
+                       std::vector<Leaf<Cell>>& cells) {
   const int axis = largest_axis(box.size());
   if (records.size() <= kMostInCell && box.size()[axis] <= widest_m) return cells.push_back({{first, records.size()}});
 

@@ -12,7 +12,8 @@ namespace scanlight {
 namespace {
 
 [[noreturn]] void fail_spilling(const std::filesystem::path& folder, int error) {
-  fail_in(folder, "cannot hold the import's temporary data ({}). Free some space there.", std::generic_category().message(error));
+  fail_in(folder, "cannot hold the import's temporary data ({}). Free some space there.",
+          std::generic_category().message(error));
 }
 
 }  // namespace

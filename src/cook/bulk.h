@@ -11,7 +11,9 @@ namespace scanlight {
 /// Positions farther out than this, or not finite, are invalid. It is 25 times the distance to the Moon.
 inline constexpr double kFarthestM = 1e10;
 
-inline bool is_valid_position(const Vec3d& p) { return abs(p.x) <= kFarthestM && abs(p.y) <= kFarthestM && abs(p.z) <= kFarthestM; }
+inline bool is_valid_position(const Vec3d& p) {
+  return abs(p.x) <= kFarthestM && abs(p.y) <= kFarthestM && abs(p.z) <= kFarthestM;
+}
 
 /// The box of the middle 96% along each axis, grown by half its longest side. `samples_m` is not empty.
 Box3d bulk_of(std::span<const Vec3d> samples_m);

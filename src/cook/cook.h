@@ -26,7 +26,8 @@ class Cook {
   /// About how much memory the pages of what was added will take.
   virtual std::uint64_t page_bytes() const = 0;
   /// `info` brings what only the files know: the up axis, the georeference and notes. Without a `grid`, one is fitted.
-  virtual std::shared_ptr<const PagedAsset> finish(AssetInfo info, const std::optional<Grid>& grid, AssetWriter& writer) = 0;
+  virtual std::shared_ptr<const PagedAsset> finish(AssetInfo info, const std::optional<Grid>& grid,
+                                                   AssetWriter& writer) = 0;
 };
 
 std::unique_ptr<Cook<Points>> cook_points(const CookOptions& options);

@@ -13,7 +13,8 @@ std::vector<Cell> clusters_in(std::span<const Cell> cells) {
 
 /// A scanner's lines are often much denser along than across, and then a point's nearest neighbours all lie on its own
 /// line. Such points take their disc from a thinned copy of the cloud, if that shows a plane. Wires and twigs do not.
-std::vector<Disc> fit_at_scales(std::span<const PointRecord> points, std::span<const Cell> cells, VectorTarget target, int coarser_scales) {
+std::vector<Disc> fit_at_scales(std::span<const PointRecord> points, std::span<const Cell> cells, VectorTarget target,
+                                int coarser_scales) {
   constexpr std::size_t kThinning = 8;
   std::vector<Disc> discs = SL_VECTOR_ENTRY(target, fit_discs)(points, clusters_in(cells));
   const auto lines = static_cast<std::size_t>(std::ranges::count(discs, Patch::line, &Disc::patch));
@@ -23,7 +24,8 @@ std::vector<Disc> fit_at_scales(std::span<const PointRecord> points, std::span<c
   std::vector<Cell> thinned_cells;
   for (const Cell& cell : cells) {
     thinned_cells.push_back({thinned.size(), ceil_div(cell.count, kThinning)});
-    for (std::size_t i = 0; i < cell.count; i += kThinning) thinned.push_back(points[cell.first + min(i + kThinning / 2, cell.count - 1)]);
+    for (std::size_t i = 0; i < cell.count; i += kThinning)
+      thinned.push_back(points[cell.first + min(i + kThinning / 2, cell.count - 1)]);
   }
   const std::vector<Disc> coarse = fit_at_scales(thinned, thinned_cells, target, coarser_scales - 1);
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
@@ -46,7 +48,8 @@ float median_radius_m(std::span<const Disc> discs) {
 
 }  // namespace
 
-std::vector<Disc> find_discs(std::span<const PointRecord> points, std::span<const Leaf<Cell>> cells, VectorTarget target) {
+std::vector<Disc> find_discs(std::span<const PointRecord> points, std::span<const Leaf<Cell>> cells,
+                             VectorTarget target) {
   std::vector<Cell> ranges;
   ranges.reserve(cells.size());
   for (const Leaf<Cell>& cell : cells) ranges.push_back(cell.content);

@@ -24,6 +24,7 @@ std::vector<Disc> find_discs(std::span<const PointRecord> points, std::span<cons
                              VectorTarget target = usable_vector_targets().front());
 
 /// One scale of that: each disc from the point's 16 nearest neighbours alone.
-SL_DECLARE_VECTOR_ENTRY(std::vector<Disc> fit_discs(std::span<const PointRecord> points, std::span<const Cell> clusters))
+SL_DECLARE_VECTOR_ENTRY(std::vector<Disc> fit_discs(std::span<const PointRecord> points,
+                                                    std::span<const Cell> clusters))
 
 }  // namespace scanlight

@@ -68,7 +68,8 @@ class TextureShelf {
       if (level == 0) {
         std::memcpy(words, image.rgba.data(), image.rgba.size());
       } else {
-        halve(&texels_[record.first_word[level - 1]], max(image.width >> (level - 1), 1), max(image.height >> (level - 1), 1), srgb, words);
+        halve(&texels_[record.first_word[level - 1]], max(image.width >> (level - 1), 1),
+              max(image.height >> (level - 1), 1), srgb, words);
       }
       if (width == 1 && height == 1) return record;
     }
@@ -116,7 +117,8 @@ MaterialTable build_material_table(std::span<const Material* const> materials) {
   table.count = records.size();
   for (MaterialRecord& record : records) {
     for (TextureRecord* texture : record.textures()) {
-      for (int level = 0; level < texture->levels; ++level) texture->first_word[level] += static_cast<int>(table.count) * kMaterialWords;
+      for (int level = 0; level < texture->levels; ++level)
+        texture->first_word[level] += static_cast<int>(table.count) * kMaterialWords;
     }
     std::ranges::copy(std::bit_cast<Bits>(record), std::back_inserter(table.words));
   }

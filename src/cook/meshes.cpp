@@ -37,7 +37,8 @@ struct Part {
       if (!std::ranges::all_of(corners, [&](std::uint32_t i) { return is_valid_position(positions_m[i]); })) continue;
       if (mirrored) std::swap(corners[1], corners[2]);
       for (const std::uint32_t corner : corners) bounds_m.extend(positions_m[corner]);
-      triangles.push_back({(positions_m[corners[0]] + positions_m[corners[1]] + positions_m[corners[2]]) / 3.0, corners});
+      triangles.push_back(
+          {(positions_m[corners[0]] + positions_m[corners[1]] + positions_m[corners[2]]) / 3.0, corners});
     }
   }
 
@@ -62,12 +63,16 @@ std::vector<Vec3d> outline_of_parts(std::span<const Part> parts, const AssetInfo
     for (const TriangleRecord& triangle : part.triangles) {
       const auto corner_m = [&](int i) { return part.positions_m[triangle.corners[i]]; };
       const std::size_t earlier = samples_m.size();
-      for (passed_m2 += part.area_m2(triangle); static_cast<double>(samples_m.size()) * total_m2 < passed_m2 * kSamples;) {
+      for (passed_m2 += part.area_m2(triangle);
+           static_cast<double>(samples_m.size()) * total_m2 < passed_m2 * kSamples;) {
         const std::uint64_t random = scramble(samples_m.size() + 1);
-        const double along = std::sqrt(static_cast<double>(random & 0xFFFF) / 0xFFFF), across = static_cast<double>(random >> 16 & 0xFFFF) / 0xFFFF;
-        samples_m.push_back(corner_m(0) + ((corner_m(1) - corner_m(0)) * across + (corner_m(2) - corner_m(0)) * (1 - across)) * along);
+        const double along = std::sqrt(static_cast<double>(random & 0xFFFF) / 0xFFFF),
+                     across = static_cast<double>(random >> 16 & 0xFFFF) / 0xFFFF;
+        samples_m.push_back(
+            corner_m(0) + ((corner_m(1) - corner_m(0)) * across + (corner_m(2) - corner_m(0)) * (1 - across)) * along);
       }
-      if (number++ % stride == 0 || samples_m.size() > earlier) candidates_m.insert(candidates_m.end(), {corner_m(0), corner_m(1), corner_m(2)});
+      if (number++ % stride == 0 || samples_m.size() > earlier)
+        candidates_m.insert(candidates_m.end(), {corner_m(0), corner_m(1), corner_m(2)});
     }
   }
   return outline_of(candidates_m, samples_m.empty() ? info.bounds_m : bulk_of(samples_m));
@@ -93,9 +98,11 @@ class ClusterMaker {
     cluster.count = triangles_.size();
     cluster.vertex_count = vertices_.size();
     cluster.material = material_;
-    cluster.attributes = (mesh.normals.empty() ? 0 : has_vertex_normals) | (mesh.uvs.empty() ? 0 : has_uvs) | (mesh.colors.empty() ? 0 : has_vertex_colors);
+    cluster.attributes = (mesh.normals.empty() ? 0 : has_vertex_normals) | (mesh.uvs.empty() ? 0 : has_uvs) |
+                         (mesh.colors.empty() ? 0 : has_vertex_colors);
     std::vector<Vec3l> cells(vertices_.size());
-    std::ranges::transform(vertices_, cells.begin(), [&](std::uint32_t vertex) { return grid_.nearest(part_.positions_m[vertex]); });
+    std::ranges::transform(vertices_, cells.begin(),
+                           [&](std::uint32_t vertex) { return grid_.nearest(part_.positions_m[vertex]); });
     const std::vector<Vec3i> offsets = bound_cluster(grid_, cells, cluster);
     draft.words.resize(MeshPlanes<Word>(cluster, nullptr).word_count());
     const MeshPlanes planes(cluster, draft.words.data());
@@ -103,12 +110,14 @@ class ClusterMaker {
       const std::uint32_t vertex = vertices_[i];
       planes.set_offset(i, offsets[i]);
       if (planes.has(has_vertex_normals)) {
-        planes.normals()[i] = pack_direction<MeshPlanes<Word>::kNormalBits>(part_.normal_matrix * to_vec(mesh.normals[vertex]));
+        planes.normals()[i] =
+            pack_direction<MeshPlanes<Word>::kNormalBits>(part_.normal_matrix * to_vec(mesh.normals[vertex]));
       }
       for (int axis = 0; axis < 2 && planes.has(has_uvs); ++axis) planes.uvs(axis)[i] = as_int(mesh.uvs[vertex][axis]);
       if (planes.has(has_vertex_colors)) {
         const Float4& color = mesh.colors[vertex];
-        planes.colors()[i] = pack_bytes(srgb_from_linear(Vec3f{color[0], color[1], color[2]})) | quantize(color[3], 255) << 24;
+        planes.colors()[i] = pack_bytes(srgb_from_linear(Vec3f{color[0], color[1], color[2]})) | quantize(color[3], 255)
+                                                                                                     << 24;
       }
     }
     std::ranges::copy(triangles_, planes.triangles());
@@ -145,7 +154,8 @@ Pager build_part(Part part, const Grid& grid, std::uint16_t material) {
   tbb::parallel_for(std::size_t{0}, cells.size(), [&](std::size_t i) {
     ClusterMaker maker(part, grid, material, pagers[i]);
     for (const Cell& run : runs_of(cells[i].content, kMaxClusterTriangles)) {
-      for (const TriangleRecord& triangle : std::span(part.triangles).subspan(run.first, run.count)) maker.add(triangle);
+      for (const TriangleRecord& triangle : std::span(part.triangles).subspan(run.first, run.count))
+        maker.add(triangle);
       maker.flush();
     }
   });
@@ -158,7 +168,8 @@ Pager build_part(Part part, const Grid& grid, std::uint16_t material) {
 
 }  // namespace
 
-std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes, AssetInfo info, AssetWriter& writer, const Progress& progress) {
+std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes, AssetInfo info, AssetWriter& writer,
+                                              const Progress& progress) {
   std::vector<Part> parts(meshes.size());
   tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) { parts[i] = Part(meshes[i]); });
   std::vector<const Material*> materials;

@@ -17,7 +17,8 @@ std::vector<Vec3i> bound_cluster(const Grid& grid, std::span<const Vec3l> cells,
   const std::int64_t half = std::int64_t{1} << cluster.shift >> 1;
   const auto offset_of = [&](const Vec3l& cell) {
     const Vec3l d = cell - box.low;
-    return cast<std::int32_t>(Vec3l{(d.x + half) >> cluster.shift, (d.y + half) >> cluster.shift, (d.z + half) >> cluster.shift});
+    return cast<std::int32_t>(
+        Vec3l{(d.x + half) >> cluster.shift, (d.y + half) >> cluster.shift, (d.z + half) >> cluster.shift});
   };
   cluster.origin = box.low;
   cluster.size = offset_of(box.high);
@@ -64,7 +65,8 @@ void Pager::make_page(int level) {
     page.words.insert(page.words.end(), draft.words.begin(), draft.words.end());
     bounds.push_back(PageBounds::of(draft.cluster));
   }
-  page.info = {PageBounds::around(bounds), static_cast<std::uint32_t>(bounds.size()), static_cast<std::uint32_t>(page.words.size())};
+  page.info = {PageBounds::around(bounds), static_cast<std::uint32_t>(bounds.size()),
+               static_cast<std::uint32_t>(page.words.size())};
   pages_.push_back(std::move(page));
 }
 

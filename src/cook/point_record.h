@@ -14,6 +14,8 @@ struct PointRecord {
 };
 static_assert(sizeof(PointRecord) == 32);
 
-inline std::uint16_t pack_point_normal(const Vec3f& normal) { return pack_direction<PointPlanes<Word>::kNormalBits>(normal); }
+inline std::uint16_t pack_point_normal(const Vec3f& normal) {
+  return pack_direction<PointPlanes<Word>::kNormalBits>(normal);
+}
 
 }  // namespace scanlight

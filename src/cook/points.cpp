@@ -28,7 +28,8 @@ class PointBuilder {
     std::vector<Branch> branches(cells.size());
     tbb::parallel_for(std::size_t{0}, cells.size(), [&](std::size_t i) {
       const Cell& cell = cells[i].content;
-      branches[i] = build_cell(points.subspan(cell.first, cell.count), std::span(discs).subspan(cell.first, cell.count));
+      branches[i] =
+          build_cell(points.subspan(cell.first, cell.count), std::span(discs).subspan(cell.first, cell.count));
     });
     return branches;
   }
@@ -128,7 +129,8 @@ class PointCook final : public Cook<Points> {
     Word any_color = 0, any_intensity = 0, any_class = 0;
     for (std::size_t i = 0; i < batch.positions.size(); ++i) {
       PointRecord record{to_vec(batch.positions[i]), kGrey};
-      if (!batch.colors.empty()) any_color |= record.color = batch.colors[i][0] | batch.colors[i][1] << 8 | batch.colors[i][2] << 16;
+      if (!batch.colors.empty())
+        any_color |= record.color = batch.colors[i][0] | batch.colors[i][1] << 8 | batch.colors[i][2] << 16;
       if (!batch.intensities.empty()) any_intensity |= record.intensity = batch.intensities[i];
       if (!batch.classes.empty()) {
         record.color |= Word{batch.classes[i]} << 24;
@@ -140,19 +142,22 @@ class PointCook final : public Cook<Points> {
       }
       records_.add(record);
     }
-    attributes_ |= (any_color != 0 ? has_colors : 0) | (any_intensity != 0 ? has_intensities : 0) | (any_class != 0 ? has_classes : 0);
+    attributes_ |= (any_color != 0 ? has_colors : 0) | (any_intensity != 0 ? has_intensities : 0) |
+                   (any_class != 0 ? has_classes : 0);
   }
 
   std::uint64_t page_bytes() const override { return records_.count() * 22; }
 
-  std::shared_ptr<const PagedAsset> finish(AssetInfo info, const std::optional<Grid>& grid, AssetWriter& writer) override {
+  std::shared_ptr<const PagedAsset> finish(AssetInfo info, const std::optional<Grid>& grid,
+                                           AssetWriter& writer) override {
     info.kind = Kind::points;
     info.attributes = attributes_;
     records_.describe(info, "points");
     if (info.count > 0) {
       std::vector<PointRecord> samples = records_.samples();
       std::ranges::sort(samples, {}, &PointRecord::intensity);
-      info.intensity_range = {samples[samples.size() / 100].intensity, samples[samples.size() - 1 - samples.size() / 100].intensity};
+      info.intensity_range = {samples[samples.size() / 100].intensity,
+                              samples[samples.size() - 1 - samples.size() / 100].intensity};
       info.grid = grid ? *grid : fit_grid(info, 1e-3, 1e-6, 60);
       records_.build(info, PointBuilder(info), writer);
     }

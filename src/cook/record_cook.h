@@ -18,7 +18,10 @@ template <class Record>
 class RecordCook {
  public:
   explicit RecordCook(const CookOptions& options)
-      : store_(options.memory_bytes, options.spill_folder), spool_(store_), progress_(options.progress), survey_only_(options.survey_only) {}
+      : store_(options.memory_bytes, options.spill_folder),
+        spool_(store_),
+        progress_(options.progress),
+        survey_only_(options.survey_only) {}
 
   /// Drops the record if its position is invalid.
   void add(const Record& record) {
@@ -74,7 +77,8 @@ class RecordCook {
       const std::vector<Leaf<Cell>> cells = arrange(std::span(records), kMaxClusterSize, widest_m);
       std::vector<Branch> branches = builder.build(records, cells);
       TreeFold<Branch> fold;
-      for (std::size_t cell = 0; cell < cells.size(); ++cell) fold.push(std::move(branches[cell]), cells[cell].joins, join);
+      for (std::size_t cell = 0; cell < cells.size(); ++cell)
+        fold.push(std::move(branches[cell]), cells[cell].joins, join);
       prepare(fold.top().pager.pages());
       return std::move(fold.top());
     };

@@ -34,15 +34,18 @@ std::optional<SplatRecord> make_record(const Splats& batch, std::size_t index) {
   const int coefficients = sh_coefficient_count(batch.sh_degree);
   const std::span sh = std::span(batch.sh).subspan(index * coefficients, coefficients);
   const Float4& q = batch.rotations[index];
-  const Mat3d shape = rotation_from_quaternion<double>(q[0], q[1], q[2], q[3]) * diagonal(cast<double>(to_vec(batch.scales[index])));
+  const Mat3d shape =
+      rotation_from_quaternion<double>(q[0], q[1], q[2], q[3]) * diagonal(cast<double>(to_vec(batch.scales[index])));
   float most = 0, sum = batch.opacities[index] + sh[0][0] + sh[0][1] + sh[0][2];
   for (const Float3& coefficient : sh.subspan(1)) {
     for (const float value : coefficient) most = max(most, abs(value)), sum += value;
   }
-  if (!std::isfinite(sum) || !is_valid_position(shape.x) || !is_valid_position(shape.y) || !is_valid_position(shape.z)) return std::nullopt;
+  if (!std::isfinite(sum) || !is_valid_position(shape.x) || !is_valid_position(shape.y) || !is_valid_position(shape.z))
+    return std::nullopt;
 
   const auto display = [&](int channel) { return clamp(sh[0][channel] * kShConstant + 0.5F, -kLargest, kLargest); };
-  SplatRecord record{to_vec(batch.positions[index]), triangular_factor(shape),
+  SplatRecord record{to_vec(batch.positions[index]),
+                     triangular_factor(shape),
                      {static_cast<Word>(pack_halves(display(0), display(1))),
                       static_cast<Word>(pack_halves(display(2), clamp(batch.opacities[index], 0.0F, 1.0F)))}};
   std::array<std::uint8_t, sizeof(record.sh)> bytes{};
@@ -51,7 +54,8 @@ std::optional<SplatRecord> make_record(const Splats& batch, std::size_t index) {
   bytes[0] = scale & 0xFF, bytes[1] = scale >> 8;
   const float per_step = 1 / from_half(scale);
   for (int i = 3; i < 3 * coefficients; ++i) {
-    bytes[i - 1] = static_cast<std::uint8_t>(clamp(sh[i / 3][i % 3] * per_step, -127.0F, 127.0F) + (SplatPlanes<Word>::kShBias + 0.5F));
+    bytes[i - 1] = static_cast<std::uint8_t>(clamp(sh[i / 3][i % 3] * per_step, -127.0F, 127.0F) +
+                                             (SplatPlanes<Word>::kShBias + 0.5F));
   }
   record.sh = std::bit_cast<decltype(record.sh)>(bytes);
   return record;
@@ -96,7 +100,9 @@ class SplatBuilder {
     for (int i = 0; i < cluster.count; ++i) {
       const SplatRecord& splat = splats[i];
       planes.set_offset(i, offsets[i]);
-      for (int k = 0; k < 3; ++k) planes.shape_plane(k)[i] = pack_halves(splat.shape_m[2 * k] / cluster.unit_m, splat.shape_m[2 * k + 1] / cluster.unit_m);
+      for (int k = 0; k < 3; ++k)
+        planes.shape_plane(k)[i] =
+            pack_halves(splat.shape_m[2 * k] / cluster.unit_m, splat.shape_m[2 * k + 1] / cluster.unit_m);
       for (int k = 0; k < 2; ++k) planes.color_plane(k)[i] = splat.color[k];
       for (int k = 0; k < sh_word_count(planes.sh_degree); ++k) planes.sh_plane(k)[i] = splat.sh[k];
     }
@@ -119,17 +125,23 @@ class SplatCook final : public Cook<Splats> {
     for (const Cell& slice : runs_of({0, batch.positions.size()}, kSlice)) {
       made.resize(slice.count);
       tbb::this_task_arena::isolate([&] {
-        tbb::parallel_for(std::size_t{0}, slice.count, [&](std::size_t i) { made[i] = make_record(batch, slice.first + i); });
+        tbb::parallel_for(std::size_t{0}, slice.count,
+                          [&](std::size_t i) { made[i] = make_record(batch, slice.first + i); });
       });
       for (const std::optional<SplatRecord>& record : made) record ? records_.add(*record) : records_.drop();
     }
   }
 
-  std::uint64_t page_bytes() const override { return records_.count() * sizeof(Word) * (7 + sh_word_count(sh_degree_)); }
+  std::uint64_t page_bytes() const override {
+    return records_.count() * sizeof(Word) * (7 + sh_word_count(sh_degree_));
+  }
 
-  std::shared_ptr<const PagedAsset> finish(AssetInfo info, const std::optional<Grid>& /*grid*/, AssetWriter& writer) override {
+  std::shared_ptr<const PagedAsset> finish(AssetInfo info, const std::optional<Grid>& /*grid*/,
+                                           AssetWriter& writer) override {
     if (any_antialiased_ && any_classic_) {
-      fail("some of these splats are antialiased and some are not, so they cannot share an asset. Import them apart, and join them in a scene file.");
+      fail(
+          "some of these splats are antialiased and some are not, so they cannot share an asset. Import them apart, "
+          "and join them in a scene file.");
     }
     info.kind = Kind::splats;
     info.attributes = sh_degree_ | (any_antialiased_ ? is_antialiased : 0);

@@ -7,7 +7,8 @@
 
 namespace scanlight {
 
-/// A complete k-d tree of median planes, fitted to a sample, that divides space into 2^depth parts of about equal count.
+/// A complete k-d tree of median planes, fitted to a sample, that divides space into 2^depth parts of about equal
+/// count.
 class Splitter {
  public:
   Splitter(std::vector<Vec3d> samples_m, int depth);

@@ -45,14 +45,16 @@ Thinned thin_points(const Surfels& all, double finest_m) {
   Box3d box;
   for (const PointRecord& point : all.points) box.extend(point.position_m);
   std::vector<Vec3f> offsets_m(all.points.size());
-  std::ranges::transform(all.points, offsets_m.begin(), [&](const PointRecord& p) { return cast<float>(p.position_m - box.low); });
+  std::ranges::transform(all.points, offsets_m.begin(),
+                         [&](const PointRecord& p) { return cast<float>(p.position_m - box.low); });
 
   // On a surface the count goes as 1 / side^2, which usually leads to a nearly full cluster in two tries.
   constexpr double kAim = 232;
   constexpr int kFullEnough = 200, kTries = 6;
   const Vec3d size = box.size();
   finest_m = max(finest_m, std::ldexp(max_component(size), -kCoordinateBits));
-  double side_m = std::sqrt(length(Vec3d{size.x * size.y, size.y * size.z, size.z * size.x}) / kAim), best_m = kInfinity;
+  double side_m = std::sqrt(length(Vec3d{size.x * size.y, size.y * size.z, size.z * size.x}) / kAim),
+         best_m = kInfinity;
   std::vector<std::uint16_t> trial, cubes;
   int count = 0;
   for (int tries = 0; count == 0 || (tries < kTries && count < kFullEnough && best_m > finest_m); ++tries) {
@@ -74,7 +76,8 @@ Thinned thin_points(const Surfels& all, double finest_m) {
     const Vec3f normal = PointPlanes<Word>::normal(int{point.normal});
     cube.normal = fma(normal, std::copysign(1.0F, dot(normal, cube.normal)), cube.normal);
     cube.offset_m = cube.offset_m + offsets_m[i];
-    cube.color = cube.color + Vec3f{linear[point.color & 0xFF], linear[point.color >> 8 & 0xFF], linear[point.color >> 16 & 0xFF]};
+    cube.color = cube.color +
+                 Vec3f{linear[point.color & 0xFF], linear[point.color >> 8 & 0xFF], linear[point.color >> 16 & 0xFF]};
     cube.intensity += point.intensity;
     cube.count += 1;
     cube.largest_radius_m = max(cube.largest_radius_m, all.radii_m[i]);
@@ -90,9 +93,9 @@ Thinned thin_points(const Surfels& all, double finest_m) {
   result.surfels.points.reserve(count);
   result.surfels.radii_m.reserve(count);
   for (const Cube& cube : sums) {
-    result.surfels.points.push_back({box.low + cast<double>(cube.offset_m),
-                                     pack_bytes(srgb_from_linear(cube.color / cube.count)) | cube.class_bits,
-                                     static_cast<std::uint16_t>(round_to_int(cube.intensity / cube.count)), pack_point_normal(cube.normal)});
+    result.surfels.points.push_back(
+        {box.low + cast<double>(cube.offset_m), pack_bytes(srgb_from_linear(cube.color / cube.count)) | cube.class_bits,
+         static_cast<std::uint16_t>(round_to_int(cube.intensity / cube.count)), pack_point_normal(cube.normal)});
     // Large enough to meet the neighbouring cubes' discs, and no larger than the discs that it replaces reached.
     const float reached_m = sqrt(cube.spread_squared) + cube.largest_radius_m;
     result.surfels.radii_m.push_back(max(min(0.9F * static_cast<float>(best_m), reached_m), cube.largest_radius_m));

@@ -18,9 +18,9 @@ struct Thinned {
   double spacing_m = 0;
 };
 
-/// At most a cluster's worth of points: the means of the occupied cubes of about the finest lattice that allows it, with
-/// cubes no smaller than `finest_m`. Unlike taking every fourth point, this evens out the density, so the spacing is a
-/// true error.
+/// At most a cluster's worth of points: the means of the occupied cubes of about the finest lattice that allows it,
+/// with cubes no smaller than `finest_m`. Unlike taking every fourth point, this evens out the density, so the spacing
+/// is a true error.
 Thinned thin_points(const Surfels& all, double finest_m);
 
 }  // namespace scanlight

@@ -22,10 +22,9 @@ SL_DEVICE std::uint32_t atomic_add(std::uint32_t& counter, std::uint32_t amount)
 #endif
 }
 
-/// Reads first: most candidates lose, and a stale value can only be too large.
 SL_DEVICE void atomic_min(std::uint64_t& least, std::uint64_t candidate) {
 #ifdef __CUDACC__
-  if (candidate < least) atomicMin(reinterpret_cast<unsigned long long*>(&least), candidate);
+  atomicMin(reinterpret_cast<unsigned long long*>(&least), candidate);
 #else
   const std::atomic_ref shared(least);
   std::uint64_t seen = shared.load(std::memory_order_relaxed);

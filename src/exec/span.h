@@ -22,8 +22,8 @@ struct Span {
   SL_HD T* slice(std::int64_t first, [[maybe_unused]] std::int64_t count) const {
 #ifdef SL_CHECKED
     if (first < 0 || count < 0 || first + count > size) {
-      std::fprintf(stderr, "a kernel reached %lld elements from %lld in a span of %lld\n", static_cast<long long>(count),
-                   static_cast<long long>(first), static_cast<long long>(size));
+      std::fprintf(stderr, "a kernel reached %lld elements from %lld in a span of %lld\n",
+                   static_cast<long long>(count), static_cast<long long>(first), static_cast<long long>(size));
       std::abort();
     }
 #endif

@@ -3,11 +3,12 @@
 namespace scanlight {
 
 PageBounds PageBounds::of(const Cluster& cluster) {
-  return {.box = {cluster.origin, cluster.origin + cast<std::int64_t>(cluster.size) * (std::int64_t{1} << cluster.shift)},
-          .margin_m = cluster.margin_m,
-          .coarsest_parent = cluster.parent,
-          .least_error_m = cluster.own.error_m,
-          .least_radius_m = cluster.own.sphere.radius};
+  return {
+      .box = {cluster.origin, cluster.origin + cast<std::int64_t>(cluster.size) * (std::int64_t{1} << cluster.shift)},
+      .margin_m = cluster.margin_m,
+      .coarsest_parent = cluster.parent,
+      .least_error_m = cluster.own.error_m,
+      .least_radius_m = cluster.own.sphere.radius};
 }
 
 PageBounds PageBounds::around(std::span<const PageBounds> parts) {

@@ -87,20 +87,21 @@ class PagedAsset : public std::enable_shared_from_this<PagedAsset> {
   /// The block of format/material_table.h; empty for points and splats.
   const std::shared_ptr<const Page>& materials() const { return materials_; }
 
-  /// Calls visit(page) in table order for the pages that pass wanted(PageBounds), which is also asked about runs of
-  /// pages, to skip them whole.
+  /// Calls visit(page) in table order for the pages that pass wanted(bounds, settled), which is asked about runs of
+  /// pages first, to skip them whole. What it leaves in the flag `settled` for a run, it gets for the run's parts.
   template <class Wanted, class Visit>
   void find_pages(const Wanted& wanted, const Visit& visit) const {
-    if (!pages_.empty()) descend(index_.size(), 0, wanted, visit);
+    if (!pages_.empty()) descend(index_.size(), 0, false, wanted, visit);
   }
 
  private:
   template <class Wanted, class Visit>
-  void descend(std::size_t level, std::size_t node, const Wanted& wanted, const Visit& visit) const {
-    if (!wanted(level == 0 ? pages_[node].bounds : index_[level - 1][node])) return;
+  void descend(std::size_t level, std::size_t node, bool settled, const Wanted& wanted, const Visit& visit) const {
+    if (!wanted(level == 0 ? pages_[node].bounds : index_[level - 1][node], settled)) return;
     if (level == 0) return visit(static_cast<std::uint32_t>(node));
     const std::size_t end = min((node + 1) * kIndexFanOut, level == 1 ? pages_.size() : index_[level - 2].size());
-    for (std::size_t child = node * kIndexFanOut; child < end; ++child) descend(level - 1, child, wanted, visit);
+    for (std::size_t child = node * kIndexFanOut; child < end; ++child)
+      descend(level - 1, child, settled, wanted, visit);
   }
 
   AssetInfo info_;

@@ -16,8 +16,8 @@ class MemoryWriter final : public AssetWriter {
       contents.push_back(std::make_shared<const Page>(std::move(page.words)));
     }
     return std::make_shared<const PagedAsset>(
-        std::move(info), std::move(table), [contents = std::move(contents)](std::uint32_t page) { return contents[page]; },
-        std::move(materials));
+        std::move(info), std::move(table),
+        [contents = std::move(contents)](std::uint32_t page) { return contents[page]; }, std::move(materials));
   }
 
  private:

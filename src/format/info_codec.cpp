@@ -16,7 +16,9 @@ bool grid_fits(const AssetInfo& info) {
   const double most_steps = info.kind == Kind::mesh ? 0x1p30 * 1.001 : 0x1p61;
   const Vec3d reach_m = max(abs(info.bounds_m.low - info.grid.origin_m), abs(info.bounds_m.high - info.grid.origin_m));
   for (int axis = 0; axis < 3; ++axis) {
-    if (!(info.grid.step_m[axis] > 0 && info.bounds_m.size()[axis] >= 0 && reach_m[axis] <= most_steps * info.grid.step_m[axis])) return false;
+    if (!(info.grid.step_m[axis] > 0 && info.bounds_m.size()[axis] >= 0 &&
+          reach_m[axis] <= most_steps * info.grid.step_m[axis]))
+      return false;
   }
   return !info.outline_m.empty();
 }
@@ -66,7 +68,8 @@ std::optional<AssetInfo> decode_info(std::string_view text) {
                    .georeference = {object.at("crs"), object.at("metres_per_unit")},
                    .notes = object.at("notes")};
     for (const json& point : object.at("outline")) info.outline_m.push_back(to_vec(point.get<Double3>()));
-    if (object.contains("source_scale")) info.georeference.grid = FileGrid{object.at("source_scale"), object.at("source_offset")};
+    if (object.contains("source_scale"))
+      info.georeference.grid = FileGrid{object.at("source_scale"), object.at("source_offset")};
     if (info.count > 0 && !grid_fits(info)) return std::nullopt;
     return info;
   } catch (const json::exception&) {

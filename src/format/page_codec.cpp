@@ -89,11 +89,13 @@ class Compressor {
 /// The words that a cluster's planes take, or 0 if it is not a cluster of this asset.
 std::uint32_t words_if_valid(const Cluster& cluster, const PageInfo& page, const AssetInfo& asset) {
   const Box<std::int64_t>& box = page.bounds.box;
-  const bool fits = cluster.count > 0 && cluster.count <= kMaxClusterSize && max_component(-cast<double>(cluster.size)) <= 0 &&
-                    cluster.shift < 62 && box.contains(cluster.origin) && (cluster.vertex_count > 0) == (asset.kind == Kind::mesh);
+  const bool fits = cluster.count > 0 && cluster.count <= kMaxClusterSize &&
+                    max_component(-cast<double>(cluster.size)) <= 0 && cluster.shift < 62 &&
+                    box.contains(cluster.origin) && (cluster.vertex_count > 0) == (asset.kind == Kind::mesh);
   if (!fits) return 0;
   if (asset.kind == Kind::points) return PointPlanes<Word>(cluster, nullptr).word_count();
-  if (asset.kind == Kind::splats) return cluster.attributes == asset.attributes ? SplatPlanes<Word>(cluster, nullptr).word_count() : 0;
+  if (asset.kind == Kind::splats)
+    return cluster.attributes == asset.attributes ? SplatPlanes<Word>(cluster, nullptr).word_count() : 0;
   const bool mesh_fits = cluster.vertex_count <= kMaxClusterVertices && cluster.material < asset.material_count;
   return mesh_fits ? MeshPlanes<Word>(cluster, nullptr).word_count() : 0;
 }
@@ -108,10 +110,12 @@ bool corners_are_valid(const Cluster& cluster, const Page& page) {
 
 bool is_valid(const TextureRecord& texture, std::size_t word_count) {
   if (texture.levels == 0) return true;
-  if (texture.levels < 0 || texture.levels > TextureRecord::kMaxLevels || min(texture.width, texture.height) < 1) return false;
+  if (texture.levels < 0 || texture.levels > TextureRecord::kMaxLevels || min(texture.width, texture.height) < 1)
+    return false;
   for (int level = 0; level < texture.levels; ++level) {
     const std::int64_t size = std::int64_t{max(texture.width >> level, 1)} * max(texture.height >> level, 1);
-    if (texture.first_word[level] < 0 || texture.first_word[level] + size > static_cast<std::int64_t>(word_count)) return false;
+    if (texture.first_word[level] < 0 || texture.first_word[level] + size > static_cast<std::int64_t>(word_count))
+      return false;
   }
   return max(texture.width, texture.height) < 1 << TextureRecord::kMaxLevels;
 }
@@ -127,10 +131,12 @@ Bytes pack_page(const Page& page, std::uint32_t cluster_count) {
   Page words;
   for (const std::vector<Stretch>& role : roles_of({clusters_of(page.data()), cluster_count}, page.size())) {
     words.clear();
-    for (const Stretch& stretch : role) words.insert(words.end(), &page[stretch.first_word], &page[stretch.first_word] + stretch.count);
+    for (const Stretch& stretch : role)
+      words.insert(words.end(), &page[stretch.first_word], &page[stretch.first_word] + stretch.count);
     split.resize(words.size() * sizeof(Word));
     split_bytes<sizeof(Word)>(reinterpret_cast<const std::uint8_t*>(words.data()), words.size(), split.data());
-    for (std::size_t first = 0; first < split.size(); first += words.size()) compressor.add(&split[first], words.size());
+    for (std::size_t first = 0; first < split.size(); first += words.size())
+      compressor.add(&split[first], words.size());
   }
   return compressor.finish();
 }
@@ -163,7 +169,9 @@ std::optional<Page> unpack_page(std::span<const std::byte> bytes, const PageInfo
       from += stretch.count;
     }
   }
-  const auto sound = [&](const Cluster& cluster) { return asset.kind != Kind::mesh || corners_are_valid(cluster, result); };
+  const auto sound = [&](const Cluster& cluster) {
+    return asset.kind != Kind::mesh || corners_are_valid(cluster, result);
+  };
   if (!std::ranges::all_of(clusters, sound)) return std::nullopt;
   return result;
 }

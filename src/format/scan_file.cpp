@@ -50,7 +50,9 @@ class ScanWriter final : public AssetWriter {
  public:
   explicit ScanWriter(const std::filesystem::path& path) : file_(path) { file_.append(Bytes(sizeof(Header))); }
 
-  void prepare(NewPage& page) const override { page.packed = pack_page(std::exchange(page.words, {}), page.info.cluster_count); }
+  void prepare(NewPage& page) const override {
+    page.packed = pack_page(std::exchange(page.words, {}), page.info.cluster_count);
+  }
   void add(NewPage page) override { pages_.push_back({page.level, {page.info, append(page.packed)}}); }
 
   std::shared_ptr<const PagedAsset> finish(AssetInfo info, Page materials) override {
@@ -58,7 +60,8 @@ class ScanWriter final : public AssetWriter {
     std::vector<PageEntry> table(pages_.size());
     std::ranges::transform(pages_, table.begin(), &LevelledEntry::entry);
     const std::string text = encode_info(info);
-    std::vector<Section> sections{{kInfo, 1, append(std::as_bytes(std::span(text)))}, {kPages, 1, append(std::as_bytes(std::span(table)))}};
+    std::vector<Section> sections{{kInfo, 1, append(std::as_bytes(std::span(text)))},
+                                  {kPages, 1, append(std::as_bytes(std::span(table)))}};
     if (!materials.empty()) sections.push_back({kMaterials, 1, append(pack_materials(materials))});
 
     Header header{.directory = append(std::as_bytes(std::span(sections)))};
@@ -108,28 +111,36 @@ std::vector<T> read_table(const InputFile& file, const Stored& stored, std::stri
 Header read_header(const InputFile& file) {
   Header header;
   file.read(0, std::as_writable_bytes(std::span(&header, 1)));
-  if (!std::ranges::equal(header.magic, kScanMagic)) fail_in(file.path(), "is damaged, or is not a .scan asset: it starts with other bytes.");
+  if (!std::ranges::equal(header.magic, kScanMagic))
+    fail_in(file.path(), "is damaged, or is not a .scan asset: it starts with other bytes.");
   if (header.checksum != checksum_of(header)) fail_damaged(file, "the header", 0);
   if (header.version != kScanVersion) {
-    fail_in(file.path(), "has format version {}, and this scanlight reads version {}. Upgrade scanlight.", header.version, kScanVersion);
+    fail_in(file.path(), "has format version {}, and this scanlight reads version {}. Upgrade scanlight.",
+            header.version, kScanVersion);
   }
   if (header.file_size > file.size()) {
-    fail_in(file.path(), "is cut short: it has {} of {} bytes. Copy or import it again.", file.size(), header.file_size);
+    fail_in(file.path(), "is cut short: it has {} of {} bytes. Copy or import it again.", file.size(),
+            header.file_size);
   }
   return header;
 }
 
 bool is_valid(const PageEntry& page, const AssetInfo& asset) {
-  const Vec3l slack = cast<std::int64_t>(Vec3d{2, 2, 2} + Vec3d{1, 1, 1} * (max_component(asset.bounds_m.size()) / -max_component(-asset.grid.step_m) / 4));
-  const Box<std::int64_t> all{asset.grid.nearest(asset.bounds_m.low) - slack, asset.grid.nearest(asset.bounds_m.high) + slack};
+  const Vec3l slack = cast<std::int64_t>(Vec3d{2, 2, 2} + Vec3d{1, 1, 1} * (max_component(asset.bounds_m.size()) /
+                                                                            -max_component(-asset.grid.step_m) / 4));
+  const Box<std::int64_t> all{asset.grid.nearest(asset.bounds_m.low) - slack,
+                              asset.grid.nearest(asset.bounds_m.high) + slack};
   const PageInfo& info = page.info;
-  return info.word_count <= kMostPageWords && info.cluster_count > 0 && info.cluster_count <= info.word_count / kClusterWords &&
-         page.stored.size <= 2 * info.bytes() + 1024 && all.contains(info.bounds.box.low) && all.contains(info.bounds.box.high);
+  return info.word_count <= kMostPageWords && info.cluster_count > 0 &&
+         info.cluster_count <= info.word_count / kClusterWords && page.stored.size <= 2 * info.bytes() + 1024 &&
+         all.contains(info.bounds.box.low) && all.contains(info.bounds.box.high);
 }
 
 }  // namespace
 
-std::unique_ptr<AssetWriter> write_to_scan_file(const std::filesystem::path& path) { return std::make_unique<ScanWriter>(path); }
+std::unique_ptr<AssetWriter> write_to_scan_file(const std::filesystem::path& path) {
+  return std::make_unique<ScanWriter>(path);
+}
 
 std::shared_ptr<const PagedAsset> open_scan_file(const std::filesystem::path& path) {
   const auto file = std::make_shared<const InputFile>(path);
@@ -137,7 +148,8 @@ std::shared_ptr<const PagedAsset> open_scan_file(const std::filesystem::path& pa
   const std::vector<Section> sections = read_table<Section>(*file, header.directory, "the directory");
   for (const Section& section : sections) {
     if (section.required != 0 && section.tag != kInfo && section.tag != kPages && section.tag != kMaterials) {
-      fail_in(path, "needs a later scanlight: it has a section {:?}. Upgrade scanlight.", std::string_view(section.tag.data(), 4));
+      fail_in(path, "needs a later scanlight: it has a section {:?}. Upgrade scanlight.",
+              std::string_view(section.tag.data(), 4));
     }
   }
   const auto find = [&](const Tag& tag) {
@@ -155,7 +167,8 @@ std::shared_ptr<const PagedAsset> open_scan_file(const std::filesystem::path& pa
     pages.push_back(entry.info);
   }
   std::optional<Page> materials = Page();
-  if (info->material_count > 0) materials = unpack_materials(read_checked(*file, find(kMaterials), "the materials"), info->material_count);
+  if (info->material_count > 0)
+    materials = unpack_materials(read_checked(*file, find(kMaterials), "the materials"), info->material_count);
   if (!materials) fail_damaged(*file, "the materials", find(kMaterials).offset);
 
   PageReader reader = [file, entries = std::move(entries), asset = *info](std::uint32_t index) {
@@ -164,7 +177,8 @@ std::shared_ptr<const PagedAsset> open_scan_file(const std::filesystem::path& pa
     if (!page) fail_damaged(*file, "the page", entry.stored.offset);
     return std::make_shared<const Page>(std::move(*page));
   };
-  return std::make_shared<const PagedAsset>(std::move(*info), std::move(pages), std::move(reader), std::move(*materials));
+  return std::make_shared<const PagedAsset>(std::move(*info), std::move(pages), std::move(reader),
+                                            std::move(*materials));
 }
 
 }  // namespace scanlight

@@ -30,7 +30,8 @@ struct Brdf {
     if (!has_lobe) return diffuse * light_cosine;
     const Vec3<F> half = normalize(towards_light + towards_eye);
     const F alpha = square(roughness), eye_cosine = max(dot(normal, towards_eye), F(1e-3F));
-    const F distribution = square(alpha * reciprocal(fma(square(dot(normal, half)), fma(alpha, alpha, F(-1)), F(1.000001F))));
+    const F distribution =
+        square(alpha * reciprocal(fma(square(dot(normal, half)), fma(alpha, alpha, F(-1)), F(1.000001F))));
     // Hammon's fit (GDC 2017) of the height-correlated Smith term.
     const F visibility = reciprocal(lerp(light_cosine * eye_cosine * 2.0F, light_cosine + eye_cosine, alpha)) * 0.5F;
     return fma(fresnel(dot(half, towards_eye), F(1)), distribution * visibility * gloss, diffuse) * light_cosine;

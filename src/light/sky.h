@@ -8,8 +8,8 @@ namespace scanlight {
 
 /// Display values for a pixel in which nothing is seen.
 template <class Index>
-SL_HD Vec3<FloatOf<Index>> background(const Environment& environment, const Lens& lens, const View& view, const Index& x,
-                                      int y) {
+SL_HD Vec3<FloatOf<Index>> background(const Environment& environment, const Lens& lens, const View& view,
+                                      const Index& x, int y) {
   using F = FloatOf<Index>;
   if (!environment.sky_as_background) return cast<F>(environment.background);
   const Vec3<F> direction = lens.direction(lens.on_image_plane(indices(x), IntOf<Index>(y)));

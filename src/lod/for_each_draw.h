@@ -2,18 +2,21 @@
 // pass. No list of clusters goes through memory, and what is worked out per cluster costs one thread, not a warp.
 #pragma once
 
+#include "exec/cache_hints.h"
 #include "exec/executor.h"
 #include "lod/select.h"
 
 namespace scanlight {
 
-/// Work has a type Job that is made from (pass, draw, candidate, footprint), a type Scratch for each warp, and
-/// operator()(group, pass, job, scratch), which a whole warp calls.
+/// Work has a type Job that is made from (pass, draw, candidate, footprint), a type Scratch for each warp, a limit
+/// kMostCandidates on the jobs of a group, and
+/// operator()(group, pass, job, scratch), which a whole warp calls. If a Job has first_read(), the plane there is
+/// fetched while the job before it runs.
 template <class Work>
 struct ForEachDraw {
   static constexpr int kThreads = 128;
   static constexpr int kWarps = kThreads / kWarpSize;
-  static constexpr int kMostCandidates = 64;
+  static constexpr int kMostCandidates = Work::kMostCandidates;
 
   struct Shared {
     typename Work::Job jobs[kMostCandidates];
@@ -38,7 +41,12 @@ struct ForEachDraw {
       }
     }
     group.sync();
-    for (int i = group.warp(); i < static_cast<int>(shared.job_count); i += kWarps) {
+    for (int i = group.warp(), count = static_cast<int>(shared.job_count); i < count; i += kWarps) {
+      if constexpr (requires { shared.jobs[i].first_read(); }) {
+        if (i + kWarps < count && group.lane() < kMaxClusterSize / kCacheLineWords) {
+          prefetch(shared.jobs[i + kWarps].first_read() + group.lane() * kCacheLineWords);
+        }
+      }
       work(group, pass, shared.jobs[i], shared.scratch[group.warp()]);
       group.sync_warp();
     }

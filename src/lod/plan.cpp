@@ -14,7 +14,8 @@ bool may_be_in_cut(const Selector& selector, const PageBounds& bounds, const Cam
   if (selector.accepts(bounds.coarsest_parent)) return false;
   if (bounds.least_error_m == 0) return true;
   const float reach_m = length(box.half_axes_m.x) + length(box.half_axes_m.y) + length(box.half_axes_m.z);
-  return selector.accepts(bounds.least_error_m, bounds.least_radius_m, (selector.depth_m(box.centre_m) + reach_m) * 1.001F);
+  return selector.accepts(bounds.least_error_m, bounds.least_radius_m,
+                          (selector.depth_m(box.centre_m) + reach_m) * 1.001F);
 }
 
 /// A page of splats, with the projections and tile lists that drawing it takes.
@@ -53,10 +54,15 @@ void Plan::add_view(const World& world, const Lens& lens, const Refinement& refi
     std::vector<PageUse>& list = uses[static_cast<int>(kind)];
     const std::size_t earlier = list.size();
     Rect rect;
-    const auto wanted = [&](const PageBounds& bounds) {
+    const bool full_detail = viewpoint.pixel_error == 0 && refinement.min_size_px == 0;
+    const auto wanted = [&](const PageBounds& bounds, bool& wholly_in_view) {
+      if (full_detail && (wholly_in_view || bounds.least_error_m > 0)) return bounds.least_error_m == 0;
       const CameraBox box = placement.box_in_camera(bounds.box.low, cast<float>(bounds.box.size()), bounds.margin_m);
       if (!may_be_in_cut(selector, bounds, box)) return false;
-      rect = footprint_of(lens, kind, instance.appearance, box).rect;
+      if (wholly_in_view) return true;
+      const Footprint footprint = footprint_of(lens, kind, instance.appearance, box);
+      rect = footprint.rect;
+      wholly_in_view = kind != Kind::splats && lens.sees_all_of(footprint, lens.picture());  // Splats need each rect.
       return !rect.empty() || refinement.by_distance;
     };
     instance.asset->find_pages(wanted, [&](std::uint32_t page) {
@@ -92,13 +98,14 @@ void split_by_window(std::span<const PageUse> uses, const Rect& window, std::uin
   }
   if (size <= bytes && candidates <= kMaxCandidates) return passes.push_back({Kind::splats, window, uses});
   if (max(window.width(), window.height()) <= kSplatWindowStep) {
-    fail("{} million splats fall on one spot of the picture, more than fit in memory at once. Raise --memory to {}M, "
-         "or move the camera closer.",
-         ceil_div(candidates * kMaxClusterSize, 1'000'000), ceil_div(2 * size, 1 << 20));
+    fail("about {} splats fall on one spot of the picture, more than fit in memory at once. Raise --memory to {}M.",
+         candidates * kMaxClusterSize, ceil_div(2 * size, 1 << 20));
   }
 
   std::array halves{window, window};
-  const auto middle = [](int first, int count) { return first + ceil_div(count, kSplatWindowStep) / 2 * kSplatWindowStep; };
+  const auto middle = [](int first, int count) {
+    return first + ceil_div(count, kSplatWindowStep) / 2 * kSplatWindowStep;
+  };
   if (window.width() >= window.height()) {
     halves[0].x1 = (halves[1].x0 = middle(window.x0, window.width())) - 1;
   } else {

@@ -12,7 +12,7 @@ namespace scanlight {
 /// A page that one placement may draw from.
 struct PageUse : PageKey {
   std::uint32_t placement = 0;
-  Rect rect;  ///< Empty for a page that is only wanted in memory.
+  Rect rect;  ///< Holds what the page may cover; empty if it is only wanted in memory.
 };
 
 struct Viewpoint {

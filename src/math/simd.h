@@ -104,6 +104,12 @@ SL_HD Ints indices(Run run) { return lane_index() + run.first; }
 SL_HD Ints indices(Ints index) { return index; }
 SL_HD Masks in_use(Run run) { return {hn::FirstN(Floats::kTag, run.count)}; }
 
+/// min(), by an instruction that the compiler cannot turn into a branch.
+SL_HD double smaller(double a, double b) {
+  const hn::FixedTag<double, 1> one;
+  return hn::GetLane(hn::Min(hn::Set(one, a), hn::Set(one, b)));
+}
+
 /// Calls visit(Run) over 0 to count - 1.
 template <class Visit>
 SL_HD void for_each_run(int count, const Visit& visit) {
@@ -119,6 +125,7 @@ SL_HD Floats to_float(Ints x) { return hn::ConvertTo(Floats::kTag, x.raw); }
 SL_HD Ints as_int(Floats x) { return hn::BitCast(Ints::kTag, x.raw); }
 SL_HD Floats as_float(Ints x) { return hn::BitCast(Floats::kTag, x.raw); }
 SL_HD Ints round_to_int(Floats x) { return hn::NearestInt(x.raw); }
+SL_HD Ints floor_to_int(Floats x) { return hn::ConvertInRangeTo(Ints::kTag, floor(x).raw); }
 SL_HD Floats reciprocal(Floats x) { return Floats(1) / x; }
 SL_HD Ints shift_right(Ints x, int count) {
   return hn::BitCast(Ints::kTag, hn::ShiftRightSame(hn::BitCast(hn::ScalableTag<std::uint32_t>(), x.raw), count));

@@ -21,7 +21,9 @@ class Counters {
     exec.download(host_.data(), device_.data, host_.size() * sizeof(std::uint64_t));
   }
 
-  Span<std::uint64_t> drawn(Kind kind) const { return {device_.slice(static_cast<int>(kind) * views_, views_), views_}; }
+  Span<std::uint64_t> drawn(Kind kind) const {
+    return {device_.slice(static_cast<int>(kind) * views_, views_), views_};
+  }
   /// How long a list a pass needed.
   std::uint64_t* demand(int pass) const { return device_.slice(kKinds * views_ + pass, 1); }
 

@@ -31,7 +31,8 @@ class PassBuilder {
     const std::uint64_t bytes = residency_.bytes_per_pass();
     passes_.clear();
     window_uses_.clear();
-    for (const Kind kind : {Kind::mesh, Kind::points}) split_by_pages(kind, plan.of(kind), lens.picture(), bytes, passes_);
+    for (const Kind kind : {Kind::mesh, Kind::points})
+      split_by_pages(kind, plan.of(kind), lens.picture(), bytes, passes_);
     if (!plan.of(Kind::splats).empty()) {
       split_by_window(plan.of(Kind::splats), lens.picture(), min(bytes, kMostSplatBytes), passes_, window_uses_);
     }
@@ -55,19 +56,19 @@ class PassBuilder {
   /// Waits for the pages of one of the passes, and starts to read those of the next.
   Pass build(const PassPlan& plan) {
     keys_.assign(plan.uses.begin(), plan.uses.end());
-    residency_.acquire(keys_, addresses_);
-    const std::span<const PageUse> next = &plan == &passes_.back() ? surroundings_ : (&plan + 1)->uses;
-    if (!next.empty()) residency_.prefetch({next.begin(), next.end()});
-
+    const std::span<const Word* const> addresses = residency_.acquire(keys_);
     Pass pass = common_;
     pass.kind = plan.kind;
     pass.window = plan.window;
     visits_.clear();
     for (std::size_t i = 0; i < plan.uses.size(); ++i) {
-      visits_.push_back({addresses_[i], plan.uses[i].placement, static_cast<std::uint32_t>(pass.candidate_count)});
+      visits_.push_back({addresses[i], plan.uses[i].placement, static_cast<std::uint32_t>(pass.candidate_count)});
       pass.candidate_count += static_cast<int>(plan.uses[i].info().cluster_count);
     }
     pass.visits = visit_buffer_.share(exec_, std::span<const Visit>(visits_));
+
+    const std::span<const PageUse> next = &plan == &passes_.back() ? surroundings_ : (&plan + 1)->uses;
+    if (!next.empty()) residency_.prefetch({next.begin(), next.end()});
     return pass;
   }
 
@@ -89,7 +90,6 @@ class PassBuilder {
   std::span<const PageUse> surroundings_;
   std::vector<Appearance> appearances_;
   std::vector<PageKey> keys_;
-  std::vector<const Word*> addresses_;
   std::vector<Visit> visits_;
   Buffer<View> view_buffer_;
   Buffer<Appearance> appearance_buffer_;

@@ -24,7 +24,8 @@ class Pipeline final : public Renderer {
   void download(void* target, const void* source, std::size_t bytes) override { exec_.download(target, source, bytes); }
 
   RenderResult render(const RenderRequest& request) override {
-    const std::unique_ptr<Residency, void (*)(Residency*)> settle(&builder_.residency(), [](Residency* r) { r->settle(); });
+    const std::unique_ptr<Residency, void (*)(Residency*)> settle(&builder_.residency(),
+                                                                  [](Residency* r) { r->settle(); });
     builder_.start_frame(*request.world);
     const std::uint64_t pages_before = builder_.residency().pages_read();
     const Extent extent{request.lens.width, request.lens.height, static_cast<int>(request.world_from_cameras.size())};
@@ -72,19 +73,23 @@ class Pipeline final : public Renderer {
   }
 
   /// Takes as many views at a time as keep the processor busy without needing much working memory.
-  void draw_views(const RenderRequest& request, int supersample, const Film& film, float* depth_m, RenderResult& result) {
+  void draw_views(const RenderRequest& request, int supersample, const Film& film, float* depth_m,
+                  RenderResult& result) {
     const Lens lens = request.lens.scaled(supersample);
     const std::int64_t samples = std::int64_t{lens.width} * lens.height;
     for (int first = 0, end = 0; first < film.extent.layers; first = end) {
       plan_.clear();
       do {
-        plan_.add_view(*request.world, lens, request.refinement, {request.world_from_cameras[end], result.views[end].pixel_error});
+        plan_.add_view(*request.world, lens, request.refinement,
+                       {request.world_from_cameras[end], result.views[end].pixel_error});
       } while (++end < film.extent.layers && (end - first + 1) * samples <= Exec::kPixelsPerBatch &&
                plan_.splat_bytes() * (end - first + 1) / (end - first) < builder_.residency().bytes_per_pass() / 8);
 
       const Film part = film.layers(first, end - first);
       const Extent extent{lens.width, lens.height, end - first};
-      const Film target = supersample == 1 ? part : Film{extent, Film::Encoding::linear, samples_.resize(exec_, 3 * extent.count()).data};
+      const Film target = supersample == 1
+                              ? part
+                              : Film{extent, Film::Encoding::linear, samples_.resize(exec_, 3 * extent.count()).data};
       while (!draw_batch(request, lens, target, depth_m == nullptr ? nullptr : depth_m + first * samples, result)) {
       }
       if (supersample > 1) {
@@ -100,7 +105,8 @@ class Pipeline final : public Renderer {
   }
 
   /// Draws the views of plan_. Returns false if a list was too short, having grown it.
-  bool draw_batch(const RenderRequest& request, const Lens& lens, const Film& film, float* depth_m, RenderResult& result) {
+  bool draw_batch(const RenderRequest& request, const Lens& lens, const Film& film, float* depth_m,
+                  RenderResult& result) {
     const std::span<const PassPlan> passes = builder_.divide(plan_, lens, request.refinement);
     const int count = static_cast<int>(passes.size());
     const auto surfaces = static_cast<int>(std::ranges::find(passes, Kind::splats, &PassPlan::kind) - passes.begin());
@@ -112,10 +118,13 @@ class Pipeline final : public Renderer {
     if (surfaces > 0 || count == 0) {
       const GBuffer gbuffer = make_gbuffer(extent, depth_m, film.pixels != nullptr);
       if (count == 0) exec_.for_each_pixel(extent, ClearDepth{gbuffer});
-      for (int i = 0; i < surfaces; ++i) schedule_.draw_surfaces(counted(passes[i]), {gbuffer, i == 0}, counters_.demand(i));
+      for (int i = 0; i < surfaces; ++i)
+        schedule_.draw_surfaces(counted(passes[i]), {gbuffer, i == 0}, counters_.demand(i));
       splats.depth_m = gbuffer.depth_m;
       if (film.pixels != nullptr) {
-        splats.surfaces = surfaces == count ? film : Film{extent, Film::Encoding::display, lit_.resize(exec_, 3 * extent.count()).data};
+        splats.surfaces = surfaces == count
+                              ? film
+                              : Film{extent, Film::Encoding::display, lit_.resize(exec_, 3 * extent.count()).data};
         exec_.for_each_pixel(extent, Shade{lens, environment, builder_.views(), gbuffer, splats.surfaces});
       }
     }
@@ -123,7 +132,8 @@ class Pipeline final : public Renderer {
 
     counters_.read(exec_);
     bool complete = true;
-    for (int i = 0; i < count; ++i) complete = !schedule_.grow_for(passes[i].kind, counters_.demand_read(i)) && complete;
+    for (int i = 0; i < count; ++i)
+      complete = !schedule_.grow_for(passes[i].kind, counters_.demand_read(i)) && complete;
     result.passes += count;
     return complete;
   }

@@ -60,7 +60,8 @@ class WarpSchedule {
     std::int64_t& capacity = kind == Kind::splats ? key_capacity_ : share_capacity_;
     if (demand <= static_cast<std::uint64_t>(capacity)) return false;
     if (demand > kLongestList) {
-      fail("the splats in view cover {} billion tiles, and the limit is 3. Render a smaller picture.", demand / 1'000'000'000);
+      fail("the splats in view cover {} billion tiles, and the limit is 3. Render a smaller picture.",
+           demand / 1'000'000'000);
     }
     capacity = static_cast<std::int64_t>(demand + demand / 4);
     return true;

@@ -37,7 +37,8 @@ SL_HD ClippedPolygon clip_triangle(const Lens& lens, const std::array<Vec3f, 3>&
     const auto distance = [&](const Vec3d& p) {
       if (plane == 0) return p.z - lens.near_m;
       const double w = lens.perspective ? p.z : 1;
-      const double pixel_w = plane < 3 ? p.x * lens.focal.x + lens.centre.x * w : p.y * lens.focal.y + lens.centre.y * w;
+      const double pixel_w =
+          plane < 3 ? p.x * lens.focal.x + lens.centre.x * w : p.y * lens.focal.y + lens.centre.y * w;
       return (kGuardBandPx + 1.0) * w + (plane % 2 == 0 ? pixel_w : -pixel_w);
     };
     int kept_count = 0;

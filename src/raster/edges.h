@@ -26,8 +26,9 @@ struct SnappedTriangle {
   /// The pixels whose centres lie within its bounds.
   SL_HD RectOf<I> pixels() const {
     constexpr int kRoundUp = (1 << kSubpixelBits) - 1;
-    return {(min(a.x, min(b.x, c.x)) + kRoundUp) >> kSubpixelBits, (min(a.y, min(b.y, c.y)) + kRoundUp) >> kSubpixelBits,
-            max(a.x, max(b.x, c.x)) >> kSubpixelBits, max(a.y, max(b.y, c.y)) >> kSubpixelBits};
+    return {(min(a.x, min(b.x, c.x)) + kRoundUp) >> kSubpixelBits,
+            (min(a.y, min(b.y, c.y)) + kRoundUp) >> kSubpixelBits, max(a.x, max(b.x, c.x)) >> kSubpixelBits,
+            max(a.y, max(b.y, c.y)) >> kSubpixelBits};
   }
 
   /// Twice the area in a type T that holds it; negative if the camera sees the counter-clockwise side.
@@ -54,7 +55,7 @@ struct Edges {
   }
 };
 
-/// T may be 32 bits wide if the triangle, with the first pixel, spans at most 64 pixels.
+/// T may be 32 bits wide if the triangle, with the first pixel, has bounds of at most 1,024 pixels in area.
 template <class T, class I>
 SL_HD Edges<T> make_edges(const SnappedTriangle<I>& triangle, const MaskOf<I>& negative_area, const I& first_x,
                           const I& first_y) {
@@ -62,7 +63,8 @@ SL_HD Edges<T> make_edges(const SnappedTriangle<I>& triangle, const MaskOf<I>& n
     const I step_x = select(negative_area, to.y - from.y, from.y - to.y);
     const I step_y = select(negative_area, from.x - to.x, to.x - from.x);
     const I excluded = select(step_x > 0 || (step_x == 0 && step_y > 0), I(0), I(1));
-    const T value = T(step_x) * T((first_x << kSubpixelBits) - from.x) + T(step_y) * T((first_y << kSubpixelBits) - from.y);
+    const T value =
+        T(step_x) * T((first_x << kSubpixelBits) - from.x) + T(step_y) * T((first_y << kSubpixelBits) - from.y);
     // Whole pixels change the value by multiples of 256, so its low bits cannot change a sign.
     return Edge<T>{T(step_x), T(step_y), (value - T(excluded)) >> kSubpixelBits};
   };

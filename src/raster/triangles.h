@@ -60,7 +60,8 @@ struct DepthPlane {
   F least_m, most_m;
 
   template <class Source>
-  SL_HD static DepthPlane through(const Lens& lens, const Vec3<Source>& a, const Vec3<Source>& b, const Vec3<Source>& c) {
+  SL_HD static DepthPlane through(const Lens& lens, const Vec3<Source>& a, const Vec3<Source>& b,
+                                  const Vec3<Source>& c) {
     const Vec3<Source> normal = cross(b - a, c - a);
     const Source distance = dot(normal, a);
     const Source scale = Source(1) / (lens.perspective ? distance : normal.z);
@@ -76,19 +77,18 @@ struct DepthPlane {
   }
 };
 
-/// Sorts triangles by size and draws the small ones. `corners_m()` gives the three vertices, and is called only if
-/// something is drawn. Returns which lanes are left for draw_large_triangle.
-template <class I, class Corners, class Sink>
+/// Sorts triangles by size and draws those whose bounds have up to MostPixels. `corners_m()` gives the three vertices,
+/// and is called only if something is drawn. Returns which lanes are left for draw_large_triangle.
+template <int MostPixels, class I, class Corners, class Sink>
 SL_HD MaskOf<I> draw_small_triangles(const Lens& lens, const Rect& window, const MeshCluster& mesh, MaskOf<I> active,
                                      const SnappedTriangle<I>& triangle, const Corners& corners_m, const I& identity,
                                      Sink& sink) {
   using F = FloatOf<I>;
-  constexpr int kMostPixels = 32;
   const RectOf<I> whole = triangle.pixels(), rect = whole.clipped_to(window);
   const MaskOf<I> clipped = needs_clipping(triangle);
   active = active && (clipped || !rect.empty());
   if (!any(active)) return active;
-  const MaskOf<I> small = !clipped && min(whole.width(), I(1024)) * min(whole.height(), I(1024)) <= kMostPixels;
+  const MaskOf<I> small = !clipped && min(whole.width(), I(1024)) * min(whole.height(), I(1024)) <= MostPixels;
   const MaskOf<I> large = active && !small;
   active = active && small;
   if (!any(active)) return large;

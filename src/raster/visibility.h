@@ -22,8 +22,13 @@ struct AtomicSink {
   Span<std::uint64_t> keys;
   int width;
 
+  /// Reads first: most samples lose, and a stale key can only be too large.
   SL_DEVICE void operator()(bool wanted, int x, int y, float depth_m, int identity) const {
-    if (wanted) atomic_min(keys[y * width + x], visibility_key(depth_m, identity));
+    if (wanted && visibility_key(depth_m, identity) < keys[y * width + x]) likely(x, y, depth_m, identity);
+  }
+  /// For a sample that may well win: nothing is waited for.
+  SL_DEVICE void likely(int x, int y, float depth_m, int identity) const {
+    atomic_min(keys[y * width + x], visibility_key(depth_m, identity));
   }
 };
 

@@ -15,10 +15,15 @@ struct DrawPoints {
   static constexpr int kPixelShift = kDepthBits + kPrimitiveBits;
   static constexpr int kPointsPerLane = kMaxClusterSize / kWarpSize;
 
-  struct Job {
+  SL_HD static Word key_of(Word x, Word y, Word depth_bits, Word point) {
+    return y * (1U << (kPixelShift + kSideBits)) + (x * (1U << kPixelShift) + (depth_bits * kMaxClusterSize + point));
+  }
+
+  struct alignas(16) Job {
     PointRaster raster;
     Rect rect;
     int view, first_identity, nearest_depth_bits;
+    Word least_key;
     bool dense;
 
     SL_HD Job(const Pass& pass, const Draw& draw, int candidate, const Footprint& footprint)
@@ -26,17 +31,16 @@ struct DrawPoints {
           rect(footprint.rect),
           view(draw.placement->view),
           first_identity(scanlight::first_identity(candidate)),
-          nearest_depth_bits(as_int(footprint.near_m)) {
-      // A footprint that touches the window's edge may have been cut there.
-      const Rect& window = pass.window;
-      const bool whole = rect.x0 > window.x0 && rect.y0 > window.y0 && rect.x1 < window.x1 && rect.y1 < window.y1 &&
-                         pass.lens.in_range(footprint.near_m) && pass.lens.in_range(footprint.far_m);
-      dense = whole && pass.lens.perspective && raster.one_pixel && raster.planes.code.planes == 1 &&
-              max(rect.width(), rect.height()) <= 1 << kSideBits &&
-              as_int(footprint.far_m) - nearest_depth_bits < 1 << kDepthBits;
-    }
+          nearest_depth_bits(as_int(footprint.near_m)),
+          least_key(key_of(rect.x0, rect.y0, nearest_depth_bits, 0)),
+          dense(pass.lens.sees_all_of(footprint, pass.window) && pass.lens.perspective && raster.one_pixel &&
+                max(rect.width(), rect.height()) < 1 << kSideBits &&
+                as_int(footprint.far_m) - nearest_depth_bits < 1 << kDepthBits) {}
+
+    SL_HD const Word* first_read() const { return raster.planes.words; }
   };
   struct Scratch {};
+  static constexpr int kMostCandidates = 128;
 
   VisibilityBuffer visibility;
 
@@ -55,46 +59,45 @@ struct DrawPoints {
   SL_DEVICE static void draw_dense(Group& group, Lens lens, const Job& job, const AtomicSink& sink) {
     lens.perspective = true;  // Known from Job::dense; this tells the compiler.
     const PointRaster& raster = job.raster;
-    const Word* words = raster.planes.words + group.lane();
-    const int left = raster.planes.stride - group.lane();
-    // A missing point repeats the first, to which it then loses the tie.
-    const Word first = raster.planes.words[0];
+    const Word lane_key = group.lane() - job.least_key;
     Word keys[kPointsPerLane];
-    SL_UNROLL
-    for (int i = 0; i < kPointsPerLane; ++i) keys[i] = i * kWarpSize < left ? words[i * kWarpSize] : first;
-
-    const auto key_of = [](Word x, Word y, Word depth_bits) {
-      return (y << (kPixelShift + kSideBits)) + (x << kPixelShift) + (depth_bits << kPrimitiveBits);
+    const auto set_key = [&](int i, const Vec3i& offset) {
+      const ImagePoint<float> point = raster.project(lens, offset);
+      keys[i] = key_of(floor_to_int(point.x), floor_to_int(point.y), as_int(point.depth_m), lane_key) + i * kWarpSize;
     };
-    const Word base = group.lane() - key_of(job.rect.x0, job.rect.y0, job.nearest_depth_bits);
-    SL_UNROLL
-    for (int i = 0; i < kPointsPerLane; ++i) {
-      const ImagePoint<float> point = raster.project(lens, raster.planes.code.unpack_narrow(static_cast<int>(keys[i])));
-      keys[i] = key_of(floor_to_int(point.x), floor_to_int(point.y), as_int(point.depth_m)) + (base + i * kWarpSize);
+    if (raster.planes.code.planes == 1 && raster.planes.stride == kMaxClusterSize) {
+      SL_UNROLL
+      for (int i = 0; i < kPointsPerLane; ++i) keys[i] = load_once(raster.planes.words + group.lane() + i * kWarpSize);
+      SL_UNROLL
+      for (int i = 0; i < kPointsPerLane; ++i) set_key(i, raster.planes.code.unpack_narrow(static_cast<int>(keys[i])));
+    } else {
+      // A missing point repeats the last, to which it then loses the tie.
+      SL_UNROLL
+      for (int i = 0; i < kPointsPerLane; ++i)
+        set_key(i, raster.planes.offset(min(group.lane() + i * kWarpSize, raster.planes.stride - 1)));
     }
 
-    // Each round finds the winner of the next occupied pixel; keys below `from` wrap round to the top. A lane keeps
-    // the winner of its round, so that the atomic operations of all rounds are in flight together.
-    for (Word from = 0, rounds = kWarpSize; rounds == kWarpSize;) {
-      Word mine = 0;
-      bool more = true;
-      for (rounds = 0; more && rounds < kWarpSize;) {
-        Word least = keys[0] - from;
+    // Each round finds the winner of the next occupied pixel: the keys of earlier pixels wrap round to the top.
+    // A lane keeps the winner of its round, and they are written together.
+    constexpr Word kNone = ~0U;
+    for (Word back = 0, winner = 0; winner != kNone;) {
+      Word mine = kNone;
+      for (int round = 0; round < kWarpSize; ++round) {
+        Word least = kNone + back;
         SL_UNROLL
-        for (int i = 1; i < kPointsPerLane; ++i) least = min(keys[i] - from, least);
-        const Word winner = group.least(least) + from;
-        if (winner < from) break;
-        if (static_cast<int>(rounds++) == group.lane()) mine = winner;
-        from = (winner | ((1U << kPixelShift) - 1)) + 1;
-        more = from != 0;
+        for (int i = 0; i < kPointsPerLane; ++i) least = min(keys[i] + back, least);
+        winner = group.least(least) - back;
+        if (winner == kNone) break;
+        if (round == group.lane()) mine = winner;
+        back = ~(winner | ((1U << kPixelShift) - 1));
       }
       const int key = static_cast<int>(mine);
-      const int x = job.rect.x0 + bit_field(key, kPixelShift, kSideBits);
-      const int y = job.rect.y0 + shift_right(key, kPixelShift + kSideBits);
-      sink(group.lane() < static_cast<int>(rounds) && x <= job.rect.x1 && y <= job.rect.y1, x, y,
-           as_float(job.nearest_depth_bits + bit_field(key, kPrimitiveBits, kDepthBits)),
-           job.first_identity + bit_field(key, 0, kPrimitiveBits));
-      if (!more) return;
+      const int x = job.rect.x0 + bit_field(key, kPixelShift, kSideBits),
+                y = job.rect.y0 + shift_right(key, kPixelShift + kSideBits);
+      if (x <= job.rect.x1 && y <= job.rect.y1) {
+        sink.likely(x, y, as_float(job.nearest_depth_bits + bit_field(key, kPrimitiveBits, kDepthBits)),
+                    job.first_identity + bit_field(key, 0, kPrimitiveBits));
+      }
     }
   }
 };

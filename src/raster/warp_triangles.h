@@ -18,6 +18,9 @@ struct TriangleQueue {
 };
 
 struct DrawSmallTriangles {
+  static constexpr int kMostCandidates = 32;
+  static constexpr int kMostPixelsForALane = 256;
+
   struct Job {
     MeshCluster mesh;
     int view, first_identity;
@@ -45,14 +48,18 @@ struct DrawSmallTriangles {
     const AtomicSink sink = visibility.sink(job.view);
     for (int index = group.lane(); index < mesh.planes.triangle_count; index += kWarpSize) {
       const Vec3i corners = mesh.planes.corners(index);
-      const SnappedTriangle<int> triangle{scratch.snapped[corners.x], scratch.snapped[corners.y], scratch.snapped[corners.z]};
+      const SnappedTriangle<int> triangle{scratch.snapped[corners.x], scratch.snapped[corners.y],
+                                          scratch.snapped[corners.z]};
       const auto corners_m = [&] {
         return std::array{scratch.vertices_m[corners.x], scratch.vertices_m[corners.y], scratch.vertices_m[corners.z]};
       };
       const int identity = job.first_identity + index;
-      if (!draw_small_triangles(pass.lens, pass.window, mesh, true, triangle, corners_m, identity, sink)) continue;
+      if (!draw_small_triangles<kMostPixelsForALane>(pass.lens, pass.window, mesh, true, triangle, corners_m, identity,
+                                                     sink))
+        continue;
       if (!needs_clipping(triangle)) {
-        if (mesh.shows(triangle.signed_area<std::int64_t>())) enqueue(identity, triangle.pixels().clipped_to(pass.window));
+        if (mesh.shows(triangle.signed_area<std::int64_t>()))
+          enqueue(identity, triangle.pixels().clipped_to(pass.window));
       } else if (!out_of_view(pass.lens, corners_m())) {
         enqueue(identity, pass.window);
       }
@@ -88,7 +95,8 @@ struct DrawLargeTriangles {
       const MeshCluster mesh(draw);
       const Vec3i corners = mesh.planes.corners(bit_field(share.identity, 0, kPrimitiveBits));
       const std::array corners_m{mesh.vertex_m(corners.x), mesh.vertex_m(corners.y), mesh.vertex_m(corners.z)};
-      const SnappedTriangle<int> triangle{project_vertex(pass.lens, corners_m[0]), project_vertex(pass.lens, corners_m[1]),
+      const SnappedTriangle<int> triangle{project_vertex(pass.lens, corners_m[0]),
+                                          project_vertex(pass.lens, corners_m[1]),
                                           project_vertex(pass.lens, corners_m[2])};
       const Team<int> team{group.lane() % 8, group.lane() / 8, 8, 4, share.rank, share.teams};
       const AtomicSink sink = visibility.sink(draw.placement->view);

@@ -15,8 +15,8 @@ struct View {
 
 /// One object as one view sees it.
 struct Placement {
-  Vec3l anchor;               ///< The grid point of the object that is nearest the eye.
-  Affine3f camera_from_grid;  ///< For grid positions from which the anchor has been subtracted.
+  Vec3l anchor;                ///< The grid point of the object that is nearest the eye.
+  Affine3f camera_from_grid;   ///< For grid positions from which the anchor has been subtracted.
   Affine3f camera_from_asset;  ///< For metres from the grid's origin; too coarse for anything but level of detail.
   Mat3f asset_from_camera;
   float stretch = 1;  ///< The most that the object's pose lengthens anything.

@@ -32,8 +32,8 @@ struct Lens {
   /// The same view with `factor` times as many pixels each way.
   Lens scaled(int factor) const {
     const auto s = static_cast<float>(factor);
-    return {width * factor, height * factor, {focal.x * s, focal.y * s}, {centre.x * s, centre.y * s},
-            near_m,         far_m,           perspective};
+    return {width * factor, height * factor, {focal.x * s, focal.y * s}, {centre.x * s, centre.y * s}, near_m,
+            far_m,          perspective};
   }
 
   /// How much smaller things look at a depth.
@@ -82,6 +82,13 @@ struct Lens {
     if (!perspective) return {};
     return {(max(centre.x, width - centre.x) + 0.15F * width) * reciprocal(focal.x),
             (max(centre.y, height - centre.y) + 0.15F * height) * reciprocal(focal.y)};
+  }
+
+  /// Whether no plane cuts what has this footprint. One that touches the window's edge may have been cut there.
+  SL_HD bool sees_all_of(const Footprint& footprint, const Rect& window) const {
+    const Rect& rect = footprint.rect;
+    return !rect.empty() && rect.x0 > window.x0 && rect.y0 > window.y0 && rect.x1 < window.x1 && rect.y1 < window.y1 &&
+           in_range(footprint.near_m) && in_range(footprint.far_m);
   }
 
   /// Conservative, rounding included.

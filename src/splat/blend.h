@@ -21,8 +21,8 @@ struct BlendedPixel {
 
   /// `depth` is read only if WithDepth.
   template <bool WithDepth>
-  SL_HD void add(const ProjectedSplat<float>& splat, const Vec3f& splat_color, const SplatDepth<float>& depth, const F& x,
-                 const F& y) {
+  SL_HD void add(const ProjectedSplat<float>& splat, const Vec3f& splat_color, const SplatDepth<float>& depth,
+                 const F& x, const F& y) {
     const F dx = x - splat.x, dy = y - splat.y;
     const F u = fma(dx, F(splat.u_per_x), dy * splat.u_per_y), v = dy * splat.v_per_y;
     const F log2_alpha = fma(-u, u, fma(-v, v, F(splat.log2_opacity)));
@@ -43,7 +43,7 @@ struct SplatTarget {
   Environment environment;
   Film surfaces;  ///< Lit, as display values; without pixels if only the background lies behind the splats.
   Film film;
-  float* depth_m = nullptr;  ///< Null if neither wanted nor needed.
+  float* depth_m = nullptr;    ///< Null if neither wanted nor needed.
   bool over_surfaces = false;  ///< Then depth_m holds theirs.
 
   template <class Index>

@@ -27,7 +27,8 @@ struct alignas(16) ProjectedSplat {
   SL_HD RectOf<IntOf<F>> pixels(const Rect& window) const {
     const Vec2<F> reach = reach_px();
     const auto bounded = [](const F& value) { return floor_to_int(clamp(value, F(-1e6F), F(1e6F))); };
-    return RectOf<IntOf<F>>{bounded(x - reach.x) + 1, bounded(y - reach.y) + 1, bounded(x + reach.x), bounded(y + reach.y)}
+    return RectOf<IntOf<F>>{bounded(x - reach.x) + 1, bounded(y - reach.y) + 1, bounded(x + reach.x),
+                            bounded(y + reach.y)}
         .clipped_to(window);
   }
   SL_HD Vec3<F> color() const {
@@ -72,7 +73,8 @@ struct SplatCluster {
         antialiased((draw.cluster->attributes & is_antialiased) != 0) {}
 
   template <class Index, class F = FloatOf<Index>>
-  SL_HD SplatProjection<F> project(const Lens& lens, const Rect& window, const Index& index, bool with_color, bool with_depth) const {
+  SL_HD SplatProjection<F> project(const Lens& lens, const Rect& window, const Index& index, bool with_color,
+                                   bool with_depth) const {
     const Vec3<F> centre_m = cast<F>(camera_from_offset) * to_float(planes.offset(index));
     const Mat3<F> rows = transpose(cast<F>(camera_from_shape) * planes.shape(index));
     F opacity = planes.opacity(index);
@@ -80,8 +82,10 @@ struct SplatCluster {
     // The screen covariance is M M^T, where M, with the rows `across` and `down`, is the Jacobian times the shape.
     const F shrink = lens.shrink(centre_m.z);
     const Vec2f limit = lens.slope_limit();
-    const Vec3<F> across = fma(rows.z, -clamp(centre_m.x * shrink, F(-limit.x), F(limit.x)), rows.x) * (shrink * lens.focal.x);
-    const Vec3<F> down = fma(rows.z, -clamp(centre_m.y * shrink, F(-limit.y), F(limit.y)), rows.y) * (shrink * lens.focal.y);
+    const Vec3<F> across =
+        fma(rows.z, -clamp(centre_m.x * shrink, F(-limit.x), F(limit.x)), rows.x) * (shrink * lens.focal.x);
+    const Vec3<F> down =
+        fma(rows.z, -clamp(centre_m.y * shrink, F(-limit.y), F(limit.y)), rows.y) * (shrink * lens.focal.y);
     const F xx = dot(across, across), xy = dot(across, down), yy = dot(down, down);
     const Vec3<F> area = cross(across, down);
     const F bare_determinant = dot(area, area);
@@ -94,8 +98,12 @@ struct SplatCluster {
     const Vec2<F> pixel = lens.project(centre_m);
     SplatProjection<F> result;
     result.depth_m = centre_m.z;
-    result.splat = {pixel.x - 0.5F,         pixel.y - 0.5F,           u_per_x, -(xy * per_yy * u_per_x),
-                    sqrt(per_yy * kHalfLog2E), fast_log2(max(opacity, F(1e-6F)))};
+    result.splat = {pixel.x - 0.5F,
+                    pixel.y - 0.5F,
+                    u_per_x,
+                    -(xy * per_yy * u_per_x),
+                    sqrt(per_yy * kHalfLog2E),
+                    fast_log2(max(opacity, F(1e-6F)))};
     result.pixels = result.splat.pixels(window);
     result.visible = in_use(index) && lens.in_range(centre_m.z) && result.splat.log2_opacity >= kLeastLog2Alpha &&
                      determinant < 1e36F && !result.pixels.empty();

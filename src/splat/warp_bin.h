@@ -70,6 +70,7 @@ struct ProjectSplats {
         : cluster(draw), view(draw.placement->view), first_slot(candidate * kMaxClusterSize) {}
   };
   struct Scratch {};
+  static constexpr int kMostCandidates = 32;
 
   ProjectedSplats out;
   SplatTiles tiles;
@@ -84,7 +85,8 @@ struct ProjectSplats {
       const int index = first + group.lane(), slot = job.first_slot + index;
       SplatBin bin{};
       if (index < count) {
-        const SplatProjection<float> projection = job.cluster.project(pass.lens, pass.window, index, with_color, !out.depths.empty());
+        const SplatProjection<float> projection =
+            job.cluster.project(pass.lens, pass.window, index, with_color, !out.depths.empty());
         if (projection.visible) {
           const RectOf<int> rect = projection.pixels.tiles(SplatTiles::kBits, SplatTiles::kBits);
           bin = {projection.depth_m, static_cast<std::uint16_t>(rect.x0), static_cast<std::uint16_t>(rect.y0),
@@ -109,6 +111,7 @@ struct ListSplats {
         : count(draw.cluster->count), view(draw.placement->view), first_slot(candidate * kMaxClusterSize) {}
   };
   struct Scratch {};
+  static constexpr int kMostCandidates = 32;
 
   Span<const SplatBin> bins;
   SplatTiles tiles;
@@ -118,9 +121,10 @@ struct ListSplats {
     for (int first = 0; first < job.count; first += kWarpSize) {
       const int index = first + group.lane(), slot = job.first_slot + index;
       const SplatBin bin = index < job.count ? bins[slot] : SplatBin{};
-      for_each_ticket(group, tiles, job.view, bin, visibility_key(bin.depth_m, slot), [&](std::uint32_t ticket, std::uint64_t key) {
-        if (ticket < tiles.keys.size) tiles.keys[ticket] = key;
-      });
+      for_each_ticket(group, tiles, job.view, bin, visibility_key(bin.depth_m, slot),
+                      [&](std::uint32_t ticket, std::uint64_t key) {
+                        if (ticket < tiles.keys.size) tiles.keys[ticket] = key;
+                      });
     }
   }
 };

@@ -24,7 +24,8 @@ struct BlendTiles {
 
   template <class Group>
   SL_DEVICE void operator()(Group& group, Shared& shared) const {
-    const int columns = tiles.tiles.width(), view = group.index() / tiles.tiles.area(), tile = group.index() % tiles.tiles.area();
+    const int columns = tiles.tiles.width(), view = group.index() / tiles.tiles.area(),
+              tile = group.index() % tiles.tiles.area();
     const int x0 = ((tiles.tiles.x0 + tile % columns) << SplatTiles::kBits) + group.warp() % 2 * kSide;
     const int y0 = ((tiles.tiles.y0 + tile / columns) << SplatTiles::kBits) + group.warp() / 2 * kSide;
     const int x = x0 + group.lane() % kSide, y = y0 + group.lane() / kSide * kRows;
@@ -65,7 +66,8 @@ struct BlendTiles {
         const Vec3f color{as_float(next.red_green), shared.greens[i], as_float(next.blue)};
         const SplatDepth<float> depth = WithDepth ? shared.depths[i] : SplatDepth<float>{};
         SL_UNROLL
-        for (int row = 0; row < kRows; ++row) pixels[row].template add<WithDepth>(next, color, depth, to_float(x), to_float(y + row));
+        for (int row = 0; row < kRows; ++row)
+          pixels[row].template add<WithDepth>(next, color, depth, to_float(x), to_float(y + row));
       }
       group.sync_warp();
     }
@@ -82,7 +84,8 @@ struct BlendTiles {
   SL_DEVICE static bool reaches(const ProjectedSplat<float>& splat, float x0, float y0) {
     constexpr float kHalf = (kSide - 1) / 2.0F;
     const float dx = x0 + kHalf - splat.x, dy = y0 + kHalf - splat.y;
-    const float u = max(abs(fma(dx, splat.u_per_x, dy * splat.u_per_y)) - kHalf * (splat.u_per_x + abs(splat.u_per_y)), 0.0F);
+    const float u =
+        max(abs(fma(dx, splat.u_per_x, dy * splat.u_per_y)) - kHalf * (splat.u_per_x + abs(splat.u_per_y)), 0.0F);
     const float v = max(abs(dy) - kHalf, 0.0F) * splat.v_per_y;
     return fma(u, u, v * v) <= splat.log2_opacity - kLeastLog2Alpha + 0.01F && abs(dx) - kHalf <= splat.reach_px().x;
   }

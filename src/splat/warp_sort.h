@@ -41,12 +41,14 @@ struct SortTiles {
 
  private:
   template <class Group>
-  SL_DEVICE static void sort_piece(Group& group, Shared& shared, const std::uint64_t* in, int count, std::uint64_t* out) {
+  SL_DEVICE static void sort_piece(Group& group, Shared& shared, const std::uint64_t* in, int count,
+                                   std::uint64_t* out) {
     const int rounds = ceil_div(count, kThreads);
     const auto for_each_mine = [&](const auto& visit) {
       SL_UNROLL
       for (int round = 0; round < kPerThread; ++round) {
-        if (round < rounds && round * kThreads + group.thread() < count) visit(round, round * kThreads + group.thread());
+        if (round < rounds && round * kThreads + group.thread() < count)
+          visit(round, round * kThreads + group.thread());
       }
     };
     const auto depth_bits = [](std::uint64_t key) { return static_cast<std::uint32_t>(key >> 32); };
@@ -68,12 +70,15 @@ struct SortTiles {
 
     const int buckets = rounds * kThreads;
     const float scale = static_cast<float>(buckets - 1) * reciprocal(static_cast<float>(most - least) + 1);
-    const auto bucket_of = [&](std::uint64_t key) { return floor_to_int(static_cast<float>(depth_bits(key) - least) * scale); };
+    const auto bucket_of = [&](std::uint64_t key) {
+      return floor_to_int(static_cast<float>(depth_bits(key) - least) * scale);
+    };
     std::uint32_t places[kPerThread] = {};
     for_each_mine([&](int round, int) { places[round] = atomic_add(shared.starts[bucket_of(keys[round])], 1); });
     group.sync();
     scan_starts(group, shared, rounds);
-    for_each_mine([&](int round, int) { shared.keys[shared.starts[bucket_of(keys[round])] + places[round]] = keys[round]; });
+    for_each_mine(
+        [&](int round, int) { shared.keys[shared.starts[bucket_of(keys[round])] + places[round]] = keys[round]; });
     group.sync();
 
     for (int i = group.thread(); i < count; i += kThreads) {

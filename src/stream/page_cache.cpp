@@ -6,17 +6,15 @@
 
 namespace scanlight {
 
-PageCache::Slot& PageCache::slot(const PageKey& key) {
-  if (recent_ == nullptr || recent_->first != key.asset) {
-    const auto [entry, added] = entries_.try_emplace(key.asset);
-    if (added) entry->second = {key.asset->weak_from_this(), std::vector<Slot>(key.asset->pages().size())};
-    recent_ = &*entry;
-  }
-  return recent_->second.slots[key.page];
+void PageCache::look_up(const PagedAsset& asset) {
+  const auto [entry, added] = entries_.try_emplace(&asset);
+  if (added) entry->second = {asset.weak_from_this(), std::vector<Slot>(asset.pages().size())};
+  recent_ = &*entry;
 }
 
-void PageCache::acquire(std::span<const PageKey> keys) {
+std::span<const Word* const> PageCache::acquire(std::span<const PageKey> keys) {
   ++clock_;
+  addresses_.clear();
   std::vector<PageKey> missing;
   std::uint64_t missing_bytes = 0;
   for (const PageKey& key : keys) {
@@ -26,8 +24,9 @@ void PageCache::acquire(std::span<const PageKey> keys) {
       missing_bytes += key.info().bytes();
     }
     wanted.last_used = clock_;
+    addresses_.push_back(wanted.words.get());
   }
-  if (missing.empty()) return;
+  if (missing.empty()) return addresses_;
 
   make_room(missing_bytes);
   std::vector<Words> loaded = loader_(missing);
@@ -36,6 +35,8 @@ void PageCache::acquire(std::span<const PageKey> keys) {
   }
   bytes_ += missing_bytes;
   pages_loaded_ += missing.size();
+  std::ranges::transform(keys, addresses_.begin(), [&](const PageKey& key) { return find(key); });
+  return addresses_;
 }
 
 void PageCache::make_room(std::uint64_t bytes) {

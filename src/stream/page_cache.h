@@ -21,8 +21,8 @@ class PageCache {
 
   PageCache(std::uint64_t budget_bytes, Loader loader) : budget_bytes_(budget_bytes), loader_(std::move(loader)) {}
 
-  /// Loads those of the pages that are missing.
-  void acquire(std::span<const PageKey> keys);
+  /// Loads those of the pages that are missing, and gives the addresses of all, in a list that the next call reuses.
+  std::span<const Word* const> acquire(std::span<const PageKey> keys);
   /// Null if the page is not in memory.
   const Word* find(const PageKey& key) { return slot(key).words.get(); }
   /// Frees the pages of assets that no longer exist. Call it whenever that may have happened.
@@ -43,13 +43,18 @@ class PageCache {
     std::vector<Slot> slots;
   };
 
-  Slot& slot(const PageKey& key);
+  Slot& slot(const PageKey& key) {
+    if (recent_ == nullptr || recent_->first != key.asset) look_up(*key.asset);
+    return recent_->second.slots[key.page];
+  }
+  void look_up(const PagedAsset& asset);
   void make_room(std::uint64_t bytes);
 
   std::uint64_t budget_bytes_;
   Loader loader_;
   std::unordered_map<const PagedAsset*, Entry> entries_;
   std::pair<const PagedAsset* const, Entry>* recent_ = nullptr;
+  std::vector<const Word*> addresses_;
   std::uint64_t clock_ = 1, bytes_ = 0, pages_loaded_ = 0;
 };
 

@@ -33,11 +33,9 @@ void Residency::start_frame() {
   std::erase_if(materials_, [](const auto& item) { return item.second.first.expired(); });
 }
 
-void Residency::acquire(std::span<const PageKey> keys, std::vector<const Word*>& addresses) {
+std::span<const Word* const> Residency::acquire(std::span<const PageKey> keys) {
   settle();
-  nearest().acquire(keys);
-  addresses.clear();
-  for (const PageKey& key : keys) addresses.push_back(nearest().find(key));
+  return nearest().acquire(keys);
 }
 
 void Residency::prefetch(std::vector<PageKey> keys) {

@@ -24,8 +24,8 @@ class Residency {
   std::uint64_t bytes_per_pass() const;
 
   void start_frame();
-  /// Gives the pages' addresses, which hold until the next call.
-  void acquire(std::span<const PageKey> keys, std::vector<const Word*>& addresses);
+  /// The pages stay until the next call; the list of their addresses only until the next prefetch().
+  std::span<const Word* const> acquire(std::span<const PageKey> keys);
   /// Starts to read pages in the background.
   void prefetch(std::vector<PageKey> keys);
   const Word* materials(const PagedAsset& asset);

@@ -18,7 +18,8 @@ struct Albedo {
 
   template <class F>
   SL_HD static IntOf<F> pack(const Vec3<F>& srgb, Shading shading) {
-    return quantize(srgb.x, kSteps) | (quantize(srgb.y, kSteps) << 10) | (quantize(srgb.z, kSteps) << 20) | tag(shading);
+    return quantize(srgb.x, kSteps) | (quantize(srgb.y, kSteps) << 10) | (quantize(srgb.z, kSteps) << 20) |
+           tag(shading);
   }
   template <class I>
   SL_HD static I pack_bytes(const I& rgb, Shading shading) {
@@ -73,7 +74,8 @@ struct GBuffer {
     using F = FloatOf<Index>;
     const Vec3<F> emission = min(value.emission, Vec3<F>{F(65504), F(65504), F(65504)});
     put(finish[0], pixel, pack_halves(emission.x, emission.y));
-    put(finish[1], pixel, to_half(emission.z) | (quantize(value.metallic, 255) << 16) | (quantize(value.roughness, 255) << 24));
+    put(finish[1], pixel,
+        to_half(emission.z) | (quantize(value.metallic, 255) << 16) | (quantize(value.roughness, 255) << 24));
   }
   template <class Index>
   SL_HD Finish<FloatOf<Index>> finish_at(const Index& pixel) const {

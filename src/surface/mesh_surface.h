@@ -13,7 +13,7 @@ struct TriangleHit {
   using F = FloatOf<I>;
   Vec3<I> corners;
   Vec3<F> edge1_m, edge2_m;
-  Vec3<F> face;  ///< The triangle's normal on the camera's side, of any length.
+  Vec3<F> face;                                   ///< The triangle's normal on the camera's side, of any length.
   Vec2<F> weights, weights_per_x, weights_per_y;  ///< Of the second and third corners.
 
   SL_HD TriangleHit(const Lens& lens, const MeshCluster& mesh, const Samples<I>& samples)
@@ -24,7 +24,9 @@ struct TriangleHit {
     const Vec3<F> normal = cross(edge1_m, edge2_m);
     const F scale = reciprocal(max(dot(normal, normal), F(1e-37F)));
     const Vec3<F> gradient1 = cross(edge2_m, normal) * scale, gradient2 = cross(normal, edge1_m) * scale;
-    const auto weights_of = [&](const Vec3<F>& step_m) { return Vec2<F>{dot(gradient1, step_m), dot(gradient2, step_m)}; };
+    const auto weights_of = [&](const Vec3<F>& step_m) {
+      return Vec2<F>{dot(gradient1, step_m), dot(gradient2, step_m)};
+    };
 
     const Vec2<F> plane = lens.on_image_plane(samples.x, samples.y);
     const Vec3<F> direction = lens.direction(plane);
@@ -37,8 +39,10 @@ struct TriangleHit {
 
     // A step of one pixel moves the hit sideways, then along the ray back onto the triangle.
     const F pixel_m = lens.perspective ? samples.depth_m : F(1), slide = -reciprocal(facing);
-    weights_per_x = weights_of(fma(direction, normal.x * slide, {F(1), F(0), F(0)}) * (pixel_m * reciprocal(lens.focal.x)));
-    weights_per_y = weights_of(fma(direction, normal.y * slide, {F(0), F(1), F(0)}) * (pixel_m * reciprocal(lens.focal.y)));
+    weights_per_x =
+        weights_of(fma(direction, normal.x * slide, {F(1), F(0), F(0)}) * (pixel_m * reciprocal(lens.focal.x)));
+    weights_per_y =
+        weights_of(fma(direction, normal.y * slide, {F(0), F(1), F(0)}) * (pixel_m * reciprocal(lens.focal.y)));
   }
 
   /// `at(vertex)` is an F or a Vec3<F>.
@@ -57,7 +61,8 @@ struct TextureFrame {
 
   SL_HD TextureFrame(const MeshCluster& mesh, const TriangleHit<I>& hit) {
     if (!mesh.planes.has(has_uvs)) return;
-    const Vec2<F> a = mesh.planes.uv(hit.corners.x), b = mesh.planes.uv(hit.corners.y), c = mesh.planes.uv(hit.corners.z);
+    const Vec2<F> a = mesh.planes.uv(hit.corners.x), b = mesh.planes.uv(hit.corners.y),
+                  c = mesh.planes.uv(hit.corners.z);
     along1 = {b.x - a.x, b.y - a.y};
     along2 = {c.x - a.x, c.y - a.y};
     const auto change = [&](const Vec2<F>& w) {
@@ -101,12 +106,16 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
   const bool plain = material.metallic == 0 && material.roughness == 1 && material.emission == Vec3f{} &&
                      !material.metallic_roughness_texture.present();
   const bool unlit = material.unlit != 0 || draw.appearance->lighting == Lighting::unlit;
-  put(out.albedo, pixel, Albedo::pack(srgb_from_linear(color), unlit ? Shading::unlit : plain ? Shading::matte : Shading::glossy));
+  put(out.albedo, pixel,
+      Albedo::pack(srgb_from_linear(color), unlit   ? Shading::unlit
+                                            : plain ? Shading::matte
+                                                    : Shading::glossy));
   if (unlit) return;
 
   Vec3<F> normal = hit.face;
   if (mesh.planes.has(has_vertex_normals)) {
-    normal = draw.placement->normal_in_camera(hit.interpolate([&](const I& vertex) { return mesh.planes.normal(vertex); }));
+    normal =
+        draw.placement->normal_in_camera(hit.interpolate([&](const I& vertex) { return mesh.planes.normal(vertex); }));
     normal = select(dot(normal, hit.face) < 0.0F, -normal, normal);
   }
   if (material.normal_texture.present()) {
@@ -118,7 +127,8 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
 
   Finish<F> finish{cast<F>(material.emission), material.metallic, material.roughness};
   if (material.emission_texture.present()) {
-    finish.emission = finish.emission * linear_from_srgb(sample_texture<true>(table, material.emission_texture, frame.at).rgb);
+    finish.emission =
+        finish.emission * linear_from_srgb(sample_texture<true>(table, material.emission_texture, frame.at).rgb);
   }
   if (material.metallic_roughness_texture.present()) {
     const Vec3<F> texel = sample_texture<false>(table, material.metallic_roughness_texture, frame.at).rgb;

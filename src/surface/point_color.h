@@ -20,8 +20,8 @@ SL_HD Vec3<F> rainbow(const F& unbounded) {
 /// The standard classes of LAS have their customary colours; the others get arbitrary, distinct ones.
 template <class I>
 SL_HD I class_color(const I& number) {
-  constexpr int kBlueGreenRed[] = {0xA0A0A0, 0xB4B4B4, 0x4678A5, 0x78D296, 0x46AA50, 0x286E1E, 0x3C5AE1,
-                                   0xC83CC8, 0x3CDCF0, 0xE18232, 0x5A4664, 0x555050};
+  constexpr int kBlueGreenRed[] = {0xA0A0A0, 0xB4B4B4, 0x4678A5, 0x78D296, 0x46AA50, 0x286E1E,
+                                   0x3C5AE1, 0xC83CC8, 0x3CDCF0, 0xE18232, 0x5A4664, 0x555050};
   I color = (bit_field(number * 0x5BD1E9, 0, 24) & 0xBFBFBF) + 0x303030;
   SL_UNROLL
   for (int i = 0; i < 12; ++i) color = select(number == i, I(kBlueGreenRed[i]), color);

@@ -11,8 +11,11 @@ SL_HD void put_point_surface(const Pass& pass, const Draw& draw, const Samples<I
   using F = FloatOf<I>;
   const PointPlanes<const Word> planes(*draw.cluster, draw.words);
   const I pixel = samples.y * out.extent.width + samples.x;
-  const auto position_m = [&] { return pass.lens.unproject(pass.lens.on_image_plane(samples.x, samples.y), samples.depth_m); };
-  const I color = point_color(planes, *draw.appearance, pass.views[draw.placement->view], samples.primitive, position_m);
+  const auto position_m = [&] {
+    return pass.lens.unproject(pass.lens.on_image_plane(samples.x, samples.y), samples.depth_m);
+  };
+  const I color =
+      point_color(planes, *draw.appearance, pass.views[draw.placement->view], samples.primitive, position_m);
   const bool lit = draw.appearance->lighting == Lighting::full;
   put(out.albedo, pixel, Albedo::pack_bytes(color, lit ? Shading::matte : Shading::unlit));
   if (!lit) return;

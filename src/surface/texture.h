@@ -55,7 +55,8 @@ SL_HD Texel<F> sample_texture(const Word* table, const TextureRecord& texture, c
   const auto bilinear = [&](const I& index) {
     const F scale = as_float((I(127) - index) << 23);
     const F columns = max(floor(scale * width), F(1));
-    const TexelPair<F> x(at.uv.x, columns, texture.wrap_u), y(at.uv.y, max(floor(scale * height), F(1)), texture.wrap_v);
+    const TexelPair<F> x(at.uv.x, columns, texture.wrap_u),
+        y(at.uv.y, max(floor(scale * height), F(1)), texture.wrap_v);
     const I start = fetch(texture.first_word, index);
     const auto row = [&](const I& row_index) {
       const auto texel = [&](const I& column) {

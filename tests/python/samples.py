@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-LAS_RECORD = np.dtype([("xyz", "<i4", 3), ("intensity", "<u2"), ("flags", "u1"), ("class", "u1"), ("rest", "V4"), ("rgb", "<u2", 3)])
+LAS_RECORD = np.dtype(
+    [("xyz", "<i4", 3), ("intensity", "<u2"), ("flags", "u1"), ("class", "u1"), ("rest", "V4"), ("rgb", "<u2", 3)]
+)
 
 
 def hills(count, seed=0, side=20):
@@ -19,7 +21,9 @@ def hills(count, seed=0, side=20):
 def write_ply(path, positions, colors):
     rows = np.empty(len(positions), [("xyz", "<f8", 3), ("rgb", "u1", 3)])
     rows["xyz"], rows["rgb"] = positions, colors
-    properties = [f"property double {name}" for name in "xyz"] + [f"property uchar {name}" for name in ("red", "green", "blue")]
+    properties = [f"property double {name}" for name in "xyz"] + [
+        f"property uchar {name}" for name in ("red", "green", "blue")
+    ]
     header = ["ply", "format binary_little_endian 1.0", f"element vertex {len(rows)}", *properties, "end_header", ""]
     Path(path).write_bytes("\n".join(header).encode() + rows.tobytes())
     return path
@@ -46,7 +50,12 @@ def read_las(path):
     """Of LAS 1.4: the scale, the offset and sorted rows of X, Y, Z, intensity, class, red, green and blue."""
     raw = Path(path).read_bytes()
     (start,), (length,) = struct.unpack_from("<I", raw, 96), struct.unpack_from("<H", raw, 105)
-    layout = {"names": ["xyz", "intensity", "class", "rgb"], "formats": ["3<i4", "<u2", "u1", "3<u2"], "offsets": [0, 12, 16, 30], "itemsize": length}
+    layout = {
+        "names": ["xyz", "intensity", "class", "rgb"],
+        "formats": ["3<i4", "<u2", "u1", "3<u2"],
+        "offsets": [0, 12, 16, 30],
+        "itemsize": length,
+    }
     records = np.frombuffer(raw, np.dtype(layout), struct.unpack_from("<Q", raw, 247)[0], start)
     return struct.unpack_from("<3d", raw, 131), struct.unpack_from("<3d", raw, 155), sorted_rows(records)
 
@@ -58,7 +67,9 @@ def sorted_rows(records):
 
 def write_pyramid(path):
     """Its tip is at y = 2."""
-    Path(path).write_text("o base\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\no tip\nv 0 2 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n")
+    Path(path).write_text(
+        "o base\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\no tip\nv 0 2 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n"
+    )
     return path
 
 

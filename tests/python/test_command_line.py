@@ -39,7 +39,21 @@ def test_every_picture_format_holds_the_same_picture(cli, cloud):
 
 
 def test_negative_values_need_no_equals_sign(cli, cloud):
-    cli("render", cloud, *SMALL, "--up", "-z", "--eye", "-10,10,-9", "--target", "10,10,0", "-o", "a.png", "--stats", "s.json")
+    cli(
+        "render",
+        cloud,
+        *SMALL,
+        "--up",
+        "-z",
+        "--eye",
+        "-10,10,-9",
+        "--target",
+        "10,10,0",
+        "-o",
+        "a.png",
+        "--stats",
+        "s.json",
+    )
     (frame,) = json.loads(Path("s.json").read_text())["frames"]
     assert [row[3] for row in frame["pose"]] == [-10, 10, -9, 1]
     assert frame["pose"][2][1] > 0  # Down in the picture is +z.
@@ -84,7 +98,23 @@ def test_the_sun_is_a_compass_bearing(cli):
     Path("w.obj").write_text("v 0 -1 -1\nv 0 1 -1\nv 0 0 1\nf 1 2 3\n")
 
     def east_face(*light):
-        cli("render", "w.obj", "--up", "z", "--eye", "3,0,0", "--target", "0,0,0", "--size", "9x9", "--sky", "0", *light, "-o", "a.npy")
+        cli(
+            "render",
+            "w.obj",
+            "--up",
+            "z",
+            "--eye",
+            "3,0,0",
+            "--target",
+            "0,0,0",
+            "--size",
+            "9x9",
+            "--sky",
+            "0",
+            *light,
+            "-o",
+            "a.npy",
+        )
         return np.load("a.npy")[4, 4, 0]
 
     assert east_face("--sun", "270,10") == east_face("--sun", "none") == 0

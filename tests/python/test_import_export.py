@@ -7,7 +7,18 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import hills, picture, psnr, random_las_records, read_las, sorted_rows, splat_arrays, write_las, write_ply, write_pyramid
+from samples import (
+    hills,
+    picture,
+    psnr,
+    random_las_records,
+    read_las,
+    sorted_rows,
+    splat_arrays,
+    write_las,
+    write_ply,
+    write_pyramid,
+)
 
 import scanlight as sl
 
@@ -40,7 +51,9 @@ def test_a_folder_of_tiles_on_different_grids_stays_within_half_the_finest_step(
     assert "readme.txt" in cli("import", "tiles", "-o", "a.scan").stderr
     cli("export", "a.scan", "-o", "a.las")
     scale, offset, rows = read_las("a.las")
-    expected = np.vstack([coarse["xyz"] * 0.01 + (500000.00037, 4600000, 0), fine["xyz"] * 0.001 + (500100, 4600000.0004, 0)])
+    expected = np.vstack(
+        [coarse["xyz"] * 0.01 + (500000.00037, 4600000, 0), fine["xyz"] * 0.001 + (500100, 4600000.0004, 0)]
+    )
     assert np.abs(rows[np.argsort(rows[:, 3]), :3] * scale + offset - expected).max() <= 0.0005
 
 
@@ -64,8 +77,16 @@ def make_asset(kind):
 
 @pytest.mark.parametrize(
     ("kind", "extension", "least_db"),
-    [("points", "laz", 30), ("points", "ply", 30), ("points", "pcd", 30), ("points", "glb", 30), ("splats", "ply", 50), ("splats", "glb", 50),
-     ("splats", "spz", 33), ("mesh", "glb", 40)],
+    [
+        ("points", "laz", 30),
+        ("points", "ply", 30),
+        ("points", "pcd", 30),
+        ("points", "glb", 30),
+        ("splats", "ply", 50),
+        ("splats", "glb", 50),
+        ("splats", "spz", 33),
+        ("mesh", "glb", 40),
+    ],
 )
 def test_export_applies_the_pose_and_turns_the_colours(kind, extension, least_db):
     scene = sl.Scene(up="z", points="points", point_size=3, pixel_error=0)
@@ -150,7 +171,9 @@ def test_a_stopped_import_harms_no_asset(cli, large, stop, status):
     process = subprocess.Popen([cli.path, "import", large, "-o", "a.scan", "--threads", "1"], stderr=subprocess.DEVNULL)
 
     def has_written():
-        files = [link for link in Path(f"/proc/{process.pid}/fd").iterdir() if str(Path.cwd()) in os.path.realpath(link)]
+        files = [
+            link for link in Path(f"/proc/{process.pid}/fd").iterdir() if str(Path.cwd()) in os.path.realpath(link)
+        ]
         return any(file.stat().st_size > 1000 for file in files)
 
     while not has_written():
@@ -164,7 +187,15 @@ def test_a_stopped_import_harms_no_asset(cli, large, stop, status):
 @pytest.mark.parametrize("memory", ["16M", "1G"])
 def test_a_full_disk_harms_no_asset(cli, large, memory):
     Path("a.scan").write_text("an earlier asset")
-    message = cli.error("import", large, "-o", "a.scan", "--memory", memory, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)))
+    message = cli.error(
+        "import",
+        large,
+        "-o",
+        "a.scan",
+        "--memory",
+        memory,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, 1 << 20)),
+    )
     assert "cannot" in message
     assert (names(), Path("a.scan").read_text()) == (["a.scan"], "an earlier asset")
 

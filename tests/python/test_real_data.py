@@ -6,7 +6,6 @@ from samples import psnr
 
 import scanlight as sl
 
-# Metres in the unit of the manifest's bounds, for the files whose notes must report a conversion.
 CONVERTED = {}
 
 
@@ -21,21 +20,33 @@ def test_every_file_opens_with_its_count_and_bounds(data):
     wrong = []
     for path, count, bounds in manifest_rows(data):
         info = sl.load(data / path).info
-        if info.count != count or (count and not np.allclose([info.min, info.max], bounds * CONVERTED.get(path, 1), rtol=0, atol=6e-4)):
+        if info.count != count or (
+            count and not np.allclose([info.min, info.max], bounds * CONVERTED.get(path, 1), rtol=0, atol=6e-4)
+        ):
             wrong.append((path, info.count, info.min, info.max, info.notes))
     assert wrong == []
 
 
 @pytest.mark.parametrize(
     ("name", "sh_degree", "least_db"),
-    [("balloons.compressed.ply", 3, 38), ("balloons_v3.spz", 3, 50), ("balloons_v4.spz", 3, 50), ("balloons.sog", 3, 33), ("balloons.glb", 3, 50),
-     ("balloons.splat", 0, 25), ("balloons_level0.ksplat", 0, 25), ("balloons_level2.ksplat", 2, 25)],
+    [
+        ("balloons.compressed.ply", 3, 38),
+        ("balloons_v3.spz", 3, 50),
+        ("balloons_v4.spz", 3, 50),
+        ("balloons.sog", 3, 33),
+        ("balloons.glb", 3, 50),
+        ("balloons.splat", 0, 25),
+        ("balloons_level0.ksplat", 0, 25),
+        ("balloons_level2.ksplat", 2, 25),
+    ],
 )
 def test_the_balloons_look_the_same_in_every_format(data, name, sh_degree, least_db):
     def render(name):
         scene = sl.Scene(up="-y", background=(0, 0, 0))
         scene.add(sl.load(data / "splats/formats" / name))
-        return scene.render(sl.Camera.pinhole(480, 270, 20), sl.look_at((0.15, -0.3, -0.22), (0.007, -0.12, 0.03), "-y")).color
+        return scene.render(
+            sl.Camera.pinhole(480, 270, 20), sl.look_at((0.15, -0.3, -0.22), (0.007, -0.12, 0.03), "-y")
+        ).color
 
     assert f"sh_degree_{sh_degree}" in sl.info(data / "splats/formats" / name).attributes
     assert psnr(render(name), render("balloons.ply")) > least_db

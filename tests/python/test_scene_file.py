@@ -96,7 +96,11 @@ def test_only_a_stated_axis_turns_an_object():
     pyramid = sl.Scene(write_pyramid("p.obj"))
     pyramid.export("p.glb")
     write_las("a.las", random_las_records(9))
-    assert (sl.Scene("p.glb").up, sl.Scene("p.glb", "a.las").up, sl.Scene("p.glb", "a.las", up="-x").up) == ("y", "z", "-x")
+    assert (sl.Scene("p.glb").up, sl.Scene("p.glb", "a.las").up, sl.Scene("p.glb", "a.las", up="-x").up) == (
+        "y",
+        "z",
+        "-x",
+    )
 
     def tip(path, **settings):
         scene = sl.Scene(up="z")

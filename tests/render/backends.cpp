@@ -18,12 +18,17 @@ std::optional<VectorTarget> usable_target(const std::string& name) {
 
 }  // namespace
 
-int Shown::hits() const { return static_cast<int>(std::ranges::count_if(depth_m, [](float depth) { return depth < kInfinity; })); }
+int Shown::hits() const {
+  return static_cast<int>(std::ranges::count_if(depth_m, [](float depth) { return depth < kInfinity; }));
+}
 
 Shown show(const Scene& scene, const Camera& camera, std::span<const Pose> poses) {
   const Frame frame = scene.render(camera, poses);
   const Pictures color = frame.color.on_host(), depth = frame.depth.on_host();
-  return {{color.bytes().begin(), color.bytes().end()}, {depth.floats().begin(), depth.floats().end()}, frame.views, frame.passes};
+  return {{color.bytes().begin(), color.bytes().end()},
+          {depth.floats().begin(), depth.floats().end()},
+          frame.views,
+          frame.passes};
 }
 
 void OnEveryBackend::SetUp() {
@@ -60,15 +65,19 @@ Scene OnEveryBackend::make_scene(const ReferenceScene& objects, std::uint64_t me
   return scene;
 }
 
-void OnEveryBackend::expect_like_reference(ReferenceScene objects, const Camera& camera, const Pose& pose, double share_that_may_differ) const {
+void OnEveryBackend::expect_like_reference(ReferenceScene objects, const Camera& camera, const Pose& pose,
+                                           double share_that_may_differ) const {
   objects.background = to_vec(kBackground);
   const Shown shown = show(make_scene(objects), camera, pose);
   const ReferencePicture expected = render_reference(objects, camera, pose);
   int wrong_color = 0, wrong_depth = 0;
   for (std::size_t i = 0; i < expected.depth_m.size(); ++i) {
-    const auto difference = [&](std::size_t channel) { return std::abs(shown.color[3 * i + channel] - expected.color[3 * i + channel]); };
+    const auto difference = [&](std::size_t channel) {
+      return std::abs(shown.color[3 * i + channel] - expected.color[3 * i + channel]);
+    };
     wrong_color += max(difference(0), max(difference(1), difference(2))) > 2 ? 1 : 0;
-    wrong_depth += shown.depth_m[i] == expected.depth_m[i] || std::abs(shown.depth_m[i] - expected.depth_m[i]) < 1e-3 ? 0 : 1;
+    wrong_depth +=
+        shown.depth_m[i] == expected.depth_m[i] || std::abs(shown.depth_m[i] - expected.depth_m[i]) < 1e-3 ? 0 : 1;
   }
   EXPECT_GT(shown.hits(), 20);
   EXPECT_LE(wrong_color, share_that_may_differ * camera.width * camera.height);

@@ -20,7 +20,9 @@ struct Shown {
 };
 
 Shown show(const Scene& scene, const Camera& camera, std::span<const Pose> poses);
-inline Shown show(const Scene& scene, const Camera& camera, const Pose& pose) { return show(scene, camera, {&pose, 1}); }
+inline Shown show(const Scene& scene, const Camera& camera, const Pose& pose) {
+  return show(scene, camera, {&pose, 1});
+}
 
 class OnEveryBackend : public testing::TestWithParam<std::string> {
  protected:
@@ -32,14 +34,15 @@ class OnEveryBackend : public testing::TestWithParam<std::string> {
   Scene make_scene(const ReferenceScene& objects, std::uint64_t memory_bytes = std::uint64_t{4} << 30) const;
 
   /// Rounding may move a sample across a pixel's border, so a small share of pixels may differ outright.
-  void expect_like_reference(ReferenceScene objects, const Camera& camera, const Pose& pose, double share_that_may_differ) const;
+  void expect_like_reference(ReferenceScene objects, const Camera& camera, const Pose& pose,
+                             double share_that_may_differ) const;
 
   /// The checked executor takes microseconds a primitive.
   static bool is_slow() { return GetParam() == "checked"; }
 };
 
-#define TEST_ON_EVERY_BACKEND(Suite)                                                                        \
-  using Suite = OnEveryBackend;                                                                             \
+#define TEST_ON_EVERY_BACKEND(Suite)                                                                    \
+  using Suite = OnEveryBackend;                                                                         \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("avx512", "avx2", "baseline", "checked", "cuda"), \
                            [](const auto& named) { return named.param; })
 

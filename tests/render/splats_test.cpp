@@ -16,19 +16,23 @@ TEST_P(Splatting, EveryDegreeMatchesTheReference) {
   for (int degree = 0; degree <= 3; ++degree) {
     Splats splats = scatter_splats(700, 1, 0.02, 0.1, degree, degree);
     splats.antialiased = degree == 1;
-    expect_like_reference({.splats = {{splats, {}}}}, degree == 2 ? Camera::orthographic(101, 75, 4) : kPinhole, kPose, 0.004);
+    expect_like_reference({.splats = {{splats, {}}}}, degree == 2 ? Camera::orthographic(101, 75, 4) : kPinhole, kPose,
+                          0.004);
   }
 }
 
 TEST_P(Splatting, InterleavedObjectsShareOneOrderWhateverTheirPoses) {
   const Affine3d mirrored{rotation_from_angles({10, 70, -30}) * diagonal(Vec3d{1.3, -0.7, 1}), {0.1, 0, 0}};
-  expect_like_reference({.splats = {{scatter_splats(500, 1, 0.02, 0.1, 3, 4), {}}, {scatter_splats(500, 1, 0.02, 0.1, 1, 5), mirrored}}}, kPinhole, kPose, 0.004);
+  expect_like_reference(
+      {.splats = {{scatter_splats(500, 1, 0.02, 0.1, 3, 4), {}}, {scatter_splats(500, 1, 0.02, 0.1, 1, 5), mirrored}}},
+      kPinhole, kPose, 0.004);
 }
 
 TEST_P(Splatting, NeedlesAndHugeSplatsAroundTheCameraMatchTheReference) {
   const ReferenceScene objects{.splats = {{scatter_splats(600, 3, 0.0005, 1, 0, 6), {}}}, .background = {0, 0, 0.2}};
   const Pose inside = look_at({0.2, 0.1, 0}, {1, 1, 0});
-  EXPECT_GT(psnr(show(make_scene(objects), kPinhole, inside).color, render_reference(objects, kPinhole, inside).color), 50);
+  EXPECT_GT(psnr(show(make_scene(objects), kPinhole, inside).color, render_reference(objects, kPinhole, inside).color),
+            50);
 }
 
 TEST_P(Splatting, ALongListInOneTileIsSortedWhole) {
@@ -45,16 +49,20 @@ TEST_P(Splatting, AllThreeKindsAreOrderedByDepthInEachPixel) {
 }
 
 TEST_P(Splatting, DepthIsTheMedianAndNeverBetweenLayers) {
-  const auto layer = [](double y_m, float opacity) { return Splats{{{0, y_m, 0}}, {{50, 1e-5F, 50}}, {{1, 0, 0, 0}}, {opacity}, {{0, 0, 0}}}; };
+  const auto layer = [](double y_m, float opacity) {
+    return Splats{{{0, y_m, 0}}, {{50, 1e-5F, 50}}, {{1, 0, 0, 0}}, {opacity}, {{0, 0, 0}}};
+  };
   const auto depth_m = [&](float front, float back) {
-    return show(make_scene({.splats = {{layer(2, front), {}}, {layer(5, back), {}}}}), kPinhole, look_at({}, {0, 1, 0})).depth_m[37 * 101 + 50];
+    return show(make_scene({.splats = {{layer(2, front), {}}, {layer(5, back), {}}}}), kPinhole, look_at({}, {0, 1, 0}))
+        .depth_m[37 * 101 + 50];
   };
   EXPECT_NEAR(depth_m(0.6F, 0.9F), 2, 1e-4);
   EXPECT_NEAR(depth_m(0.4F, 0.9F), 5, 1e-4);
   EXPECT_EQ(depth_m(0.2F, 0.2F), kInfinity);
 }
 
-double psnr_against(Scene scene, const char* input, const char* picture, const Double3& eye, const Double3& target, double fov) {
+double psnr_against(Scene scene, const char* input, const char* picture, const Double3& eye, const Double3& target,
+                    double fov) {
   scene.add(load(shared_path(input)));
   scene.set_settings({.pixel_error = 0, .background = Double3{}});
   const Image expected = io::decode_image(InputFile(shared_path(picture)).read_all());
@@ -62,20 +70,25 @@ double psnr_against(Scene scene, const char* input, const char* picture, const D
   for (std::size_t i = 0; i < expected.rgba.size(); ++i) {
     if (i % 4 < 3) rgb.push_back(expected.rgba[i]);
   }
-  const double decibels = psnr(show(scene, Camera::pinhole(960, 540, fov), look_at(eye, target, Axis::minus_y)).color, rgb);
+  const double decibels =
+      psnr(show(scene, Camera::pinhole(960, 540, fov), look_at(eye, target, Axis::minus_y)).color, rgb);
   testing::Test::RecordProperty("psnr", std::to_string(decibels));
   return decibels;
 }
 
 TEST_P(Splatting, BalloonsMatchTheInriaRasterizer) {
   SKIP_WITHOUT_SHARED_DATA();
-  EXPECT_GT(psnr_against(make_scene(), "data/splats/formats/balloons.ply", "reference/balloons.png", {0.15, -0.3, -0.22}, {0.007, -0.12, 0.03}, 20), 50);
+  EXPECT_GT(psnr_against(make_scene(), "data/splats/formats/balloons.ply", "reference/balloons.png",
+                         {0.15, -0.3, -0.22}, {0.007, -0.12, 0.03}, 20),
+            50);
 }
 
 TEST_P(Splatting, PlaybotMatchesTheInriaRasterizer) {
   SKIP_WITHOUT_SHARED_DATA();
   if (is_slow()) GTEST_SKIP() << "too many splats for this executor";
-  EXPECT_GT(psnr_against(make_scene(), "data/splats/playbot/0_0/meta.json", "reference/playbot.png", {1.1, -1.2, 1.6}, {0, -0.35, 0}, 60), 50);
+  EXPECT_GT(psnr_against(make_scene(), "data/splats/playbot/0_0/meta.json", "reference/playbot.png", {1.1, -1.2, 1.6},
+                         {0, -0.35, 0}, 60),
+            50);
 }
 
 }  // namespace

@@ -13,14 +13,16 @@ const Pose kPose = look_at({2.5, -2, 1.5}, {0, 0, 0});
 const Affine3d kTurned{rotation_from_angles({20, -35, 50}) * diagonal(Vec3d{1.2, 0.8, -1}), {0.2, 0.1, -0.1}};
 
 TEST_P(Surfaces, PointsMatchTheReference) {
-  const ReferenceScene objects{.points = {{scatter_points(20000, sphere({}, 1), 1), {}}, {scatter_points(5001, sphere({}, 1.1), 2), kTurned}}};
+  const ReferenceScene objects{
+      .points = {{scatter_points(20000, sphere({}, 1), 1), {}}, {scatter_points(5001, sphere({}, 1.1), 2), kTurned}}};
   for (const Camera& camera : {kPinhole, kOrthographic}) expect_like_reference(objects, camera, kPose, 0.002);
   expect_like_reference(objects, kPinhole, look_at({0.3, 0, 0.9}, {1, 1, 0.5}), 0.002);
 }
 
 TEST_P(Surfaces, ManyPointsOnEachPixelMatchTheReference) {
   const ReferenceScene objects{.points = {{scatter_points(150001, sphere({}, 1), 3), {}}}};
-  for (const double distance_m : {9.0, 25.0}) expect_like_reference(objects, kPinhole, look_at({distance_m, 1, 2}, {}), 0.001);
+  for (const double distance_m : {9.0, 25.0})
+    expect_like_reference(objects, kPinhole, look_at({distance_m, 1, 2}, {}), 0.001);
 }
 
 TEST_P(Surfaces, DensePointsOnACoarseGridMatchTheReference) {
@@ -30,8 +32,10 @@ TEST_P(Surfaces, DensePointsOnACoarseGridMatchTheReference) {
   points.positions.insert(points.positions.end(), far.positions.begin(), far.positions.end());
   points.colors.insert(points.colors.end(), far.colors.begin(), far.colors.end());
   points.positions[0] = {-1000, -1, -1};
-  for (Double3& p : points.positions) std::ranges::transform(p, p.begin(), [](double x) { return std::round(x * 1024) / 1024; });
-  for (const double height_m : {12.0, 40.0}) expect_like_reference({.points = {{points, {}}}}, kPinhole, look_at({3, -5, height_m}, {4, 4, 0}), 0.001);
+  for (Double3& p : points.positions)
+    std::ranges::transform(p, p.begin(), [](double x) { return std::round(x * 1024) / 1024; });
+  for (const double height_m : {12.0, 40.0})
+    expect_like_reference({.points = {{points, {}}}}, kPinhole, look_at({3, -5, height_m}, {4, 4, 0}), 0.001);
 }
 
 TEST_P(Surfaces, APointOfAGivenSizeIsADisc) {
@@ -46,7 +50,8 @@ TEST_P(Surfaces, LitTrianglesMatchTheReference) {
   Mesh ball = grid_mesh(40, 24, sphere({}, 0.9));
   add_smooth_normals(ball);
   Random random(6);
-  for (std::size_t i = 0; i < ball.positions.size(); ++i) ball.colors.push_back({random.single(0.3), random.single(0.3), random.single(0.3), 1});
+  for (std::size_t i = 0; i < ball.positions.size(); ++i)
+    ball.colors.push_back({random.single(0.3), random.single(0.3), random.single(0.3), 1});
   Mesh floor = grid_mesh(2, 1, rectangle({-2, -2, -0.4}, {4, 0, 0}, {0, 4, 0}));
   floor.material.base_color = {0.2F, 0.6F, 0.3F, 1};
   const ReferenceScene objects{.meshes = {{ball, kTurned}, {floor, {}}}};
@@ -56,14 +61,18 @@ TEST_P(Surfaces, LitTrianglesMatchTheReference) {
 TEST_P(Surfaces, SingleSidedTrianglesShowOnlyTheirFrontEvenWhenMirrored) {
   Mesh bowl = grid_mesh(16, 8, [](double u, double v) { return sphere({}, 1)(u, v / 2); });
   bowl.material.double_sided = false;
-  for (const Affine3d& pose : {Affine3d{}, kTurned}) expect_like_reference({.meshes = {{bowl, pose}}}, kPinhole, kPose, 0.002);
+  for (const Affine3d& pose : {Affine3d{}, kTurned})
+    expect_like_reference({.meshes = {{bowl, pose}}}, kPinhole, kPose, 0.002);
 }
 
 TEST_P(Surfaces, TexturesAreUprightAndInPerspective) {
   Image image{256, 128};
-  for (int i = 0; i < 256 * 128; ++i) image.rgba.insert(image.rgba.end(), {std::uint8_t(64 + i % 256 / 2), std::uint8_t(64 + i / 256), 90, 255});
+  for (int i = 0; i < 256 * 128; ++i)
+    image.rgba.insert(image.rgba.end(), {std::uint8_t(64 + i % 256 / 2), std::uint8_t(64 + i / 256), 90, 255});
   Mesh sheet = grid_mesh(1, 1, rectangle({-4, -4, 0}, {8, 0, 0}, {0, 8, 0}));
-  sheet.material = {.base_color = {1, 1, 1, 1}, .unlit = true, .base_color_texture = {std::make_shared<Image>(image), Wrap::clamp, Wrap::clamp}};
+  sheet.material = {.base_color = {1, 1, 1, 1},
+                    .unlit = true,
+                    .base_color_texture = {std::make_shared<Image>(image), Wrap::clamp, Wrap::clamp}};
   expect_like_reference({.meshes = {{sheet, {}}}}, kPinhole, kPose, 0.01);
 }
 
@@ -105,7 +114,8 @@ TEST_P(Surfaces, SharedEdgesNeverLeak) {
       Camera camera = Camera::pinhole(171, 113, random.uniform(2, 150));
       camera.near = 1e-3;
       const Vec3d eye_m = offset_m + random.in_cube(0.25);
-      EXPECT_EQ(show(scene, camera, look_at(to_array(eye_m), to_array(eye_m + random.in_cube(1)))).hits(), 171 * 113) << side;
+      EXPECT_EQ(show(scene, camera, look_at(to_array(eye_m), to_array(eye_m + random.in_cube(1)))).hits(), 171 * 113)
+          << side;
     }
   }
 }
@@ -113,7 +123,9 @@ TEST_P(Surfaces, SharedEdgesNeverLeak) {
 TEST_P(Surfaces, EdgesThroughPixelCentresBelongToOneSide) {
   // The corners lie on pixel centres, 20 and 12 pixels apart.
   const Mesh sheet = grid_mesh(10, 4, rectangle({-9.5, -5.5, 0}, {20, 0, 0}, {0, 12, 0}));
-  EXPECT_EQ(show(make_scene({.meshes = {{sheet, {}}}}), Camera::orthographic(32, 32, 32), look_at({0, 0, 5}, {})).hits(), 20 * 12);
+  EXPECT_EQ(
+      show(make_scene({.meshes = {{sheet, {}}}}), Camera::orthographic(32, 32, 32), look_at({0, 0, 5}, {})).hits(),
+      20 * 12);
 }
 
 TEST_P(Surfaces, DepthAgreesWithTheClosedFormToAMillimetreAt30Metres) {
@@ -123,18 +135,21 @@ TEST_P(Surfaces, DepthAgreesWithTheClosedFormToAMillimetreAt30Metres) {
     const Surface wall = rectangle(origin_m + Vec3d{-8, 30, -6}, {16, 0, 0}, {0, 0, 14});
     Splats flat = scatter_splats(1, 0, 1, 1, 0, 9);
     flat = {{to_array(wall(0.5, 0.5))}, {{30, 1e-6F, 30}}, {{1, 0, 0, 0}}, {1}, flat.sh};
-    for (const ReferenceScene& objects : {ReferenceScene{.points = {{scatter_points(30000, wall, 9), {}}}},
-                                          ReferenceScene{.meshes = {{grid_mesh(3, 3, wall), {}}}}, ReferenceScene{.splats = {{flat, {}}}}}) {
+    for (const ReferenceScene& objects :
+         {ReferenceScene{.points = {{scatter_points(30000, wall, 9), {}}}},
+          ReferenceScene{.meshes = {{grid_mesh(3, 3, wall), {}}}}, ReferenceScene{.splats = {{flat, {}}}}}) {
       const Shown shown = show(make_scene(objects), camera, pose);
       EXPECT_GT(shown.hits(), 5000);
-      for (const float depth_m : shown.depth_m) ASSERT_TRUE(depth_m == kInfinity || std::abs(depth_m - 30) < 1e-3) << depth_m;
+      for (const float depth_m : shown.depth_m)
+        ASSERT_TRUE(depth_m == kInfinity || std::abs(depth_m - 30) < 1e-3) << depth_m;
     }
 
     // Ground at a grazing angle, where a pixel spans over a metre of depth.
     for (const int cells : {1, 60}) {
       const Mesh ground = grid_mesh(cells, cells, rectangle(origin_m - Vec3d{50, 50, 0}, {100, 0, 0}, {0, 100, 0}));
       const Shown shown = show(make_scene({.meshes = {{ground, {}}}}), camera, pose);
-      for (int y = 81; y < 120; ++y) ASSERT_NEAR(shown.depth_m[y * 160 + y], 1.5 * camera.fy / (y + 0.5 - camera.cy), 1e-3) << y;
+      for (int y = 81; y < 120; ++y)
+        ASSERT_NEAR(shown.depth_m[y * 160 + y], 1.5 * camera.fy / (y + 0.5 - camera.cy), 1e-3) << y;
     }
   }
 }

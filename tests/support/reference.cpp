@@ -42,19 +42,26 @@ void draw_points(const Eye& eye, const Points& points, const Affine3d& world_fro
   }
 }
 
-Vec3d surface_color(const Mesh& mesh, const std::array<std::uint32_t, 3>& corners, const Vec3d& weights, const Vec3d& normal_in_world) {
+Vec3d surface_color(const Mesh& mesh, const std::array<std::uint32_t, 3>& corners, const Vec3d& weights,
+                    const Vec3d& normal_in_world) {
   const auto mixed = [&](const auto& values, int channel) {
-    return weights.x * values[corners[0]][channel] + weights.y * values[corners[1]][channel] + weights.z * values[corners[2]][channel];
+    return weights.x * values[corners[0]][channel] + weights.y * values[corners[1]][channel] +
+           weights.z * values[corners[2]][channel];
   };
   const Vec3d sun{0.78, 0.73, 0.64}, above{0.40, 0.44, 0.52}, below{0.20, 0.19, 0.17};
-  const Vec3d light = sun * max(dot(normal_in_world, direction_from_angles(Axis::z, Sun{}.azimuth, Sun{}.elevation)), 0.0) +
-                      below + (above - below) * (0.5 + 0.5 * normal_in_world.z);
+  const Vec3d light =
+      sun * max(dot(normal_in_world, direction_from_angles(Axis::z, Sun{}.azimuth, Sun{}.elevation)), 0.0) + below +
+      (above - below) * (0.5 + 0.5 * normal_in_world.z);
   Vec3d display;
   for (int channel = 0; channel < 3; ++channel) {
     double value = mesh.material.base_color[channel] * (mesh.colors.empty() ? 1 : mixed(mesh.colors, channel));
     if (const Image* image = mesh.material.base_color_texture.image.get()) {
-      const auto texel = [&](int axis, int size) { return static_cast<int>((mixed(mesh.uvs, axis) - std::floor(mixed(mesh.uvs, axis))) * size); };
-      value *= linear_of_byte()[image->rgba[4 * (texel(1, image->height) * image->width + texel(0, image->width)) + channel]];
+      const auto texel = [&](int axis, int size) {
+        return static_cast<int>((mixed(mesh.uvs, axis) - std::floor(mixed(mesh.uvs, axis))) * size);
+      };
+      value *=
+          linear_of_byte()[image
+                               ->rgba[4 * (texel(1, image->height) * image->width + texel(0, image->width)) + channel]];
     }
     display[channel] = exact_srgb_from_linear(mesh.material.unlit ? value : value * light[channel]);
   }
@@ -63,16 +70,20 @@ Vec3d surface_color(const Mesh& mesh, const std::array<std::uint32_t, 3>& corner
 
 void draw_mesh(const Eye& eye, const Mesh& mesh, const Affine3d& world_from_object, std::vector<Pixel>& pixels) {
   std::vector<Vec3d> vertices(mesh.positions.size());
-  std::ranges::transform(mesh.positions, vertices.begin(), [&](const Double3& p) { return eye.camera_from_world * (world_from_object * to_vec(p)); });
+  std::ranges::transform(mesh.positions, vertices.begin(),
+                         [&](const Double3& p) { return eye.camera_from_world * (world_from_object * to_vec(p)); });
   const double handedness = std::copysign(1.0, determinant(world_from_object.linear));
   tbb::parallel_for(0, eye.camera.width * eye.camera.height, [&](int index) {
     const auto [origin, direction] = eye.ray(index % eye.camera.width, index / eye.camera.width);
     for (const auto& corners : mesh.triangles) {
-      const Vec3d a = vertices[corners[0]] - origin, b = vertices[corners[1]] - origin, c = vertices[corners[2]] - origin;
+      const Vec3d a = vertices[corners[0]] - origin, b = vertices[corners[1]] - origin,
+                  c = vertices[corners[2]] - origin;
       Vec3d weights{dot(direction, cross(b, c)), dot(direction, cross(c, a)), dot(direction, cross(a, b))};
       weights = weights / (weights.x + weights.y + weights.z);
       const double depth_m = dot(weights, Vec3d{a.z, b.z, c.z});
-      if (!(weights.x >= 0 && weights.y >= 0 && weights.z >= 0) || !eye.in_range(depth_m) || depth_m >= pixels[index].depth_m) continue;
+      if (!(weights.x >= 0 && weights.y >= 0 && weights.z >= 0) || !eye.in_range(depth_m) ||
+          depth_m >= pixels[index].depth_m)
+        continue;
       Vec3d normal = cross(b - a, c - a) * handedness;
       const bool from_behind = dot(normal, direction) > 0;
       if (from_behind && !mesh.material.double_sided) continue;
@@ -104,7 +115,8 @@ Ellipse project_splat(const Eye& eye, const Splats& splats, std::size_t i, const
   const Mat3d camera_from_object = eye.camera_from_world.linear * world_from_object.linear;
   const Vec3d p = eye.camera_from_world * (world_from_object * to_vec(splats.positions[i]));
   const Float4& q = splats.rotations[i];
-  const Mat3d shape = camera_from_object * rotation_from_quaternion<double>(q[0], q[1], q[2], q[3]) * diagonal(cast<double>(to_vec(splats.scales[i])));
+  const Mat3d shape = camera_from_object * rotation_from_quaternion<double>(q[0], q[1], q[2], q[3]) *
+                      diagonal(cast<double>(to_vec(splats.scales[i])));
   const Mat3d covariance = shape * transpose(shape);
   Vec3d across{camera.fx, 0, 0}, down{0, camera.fy, 0};
   if (eye.pinhole()) {
@@ -112,17 +124,28 @@ Ellipse project_splat(const Eye& eye, const Splats& splats, std::size_t i, const
     across = Vec3d{1, 0, -clamp(p.x / p.z, -limit_x, limit_x)} * (camera.fx / p.z);
     down = Vec3d{0, 1, -clamp(p.y / p.z, -limit_y, limit_y)} * (camera.fy / p.z);
   }
-  const double xx = dot(across, covariance * across), xy = dot(across, covariance * down), yy = dot(down, covariance * down);
-  const double compensation = splats.antialiased ? std::sqrt((xx * yy - xy * xy) / ((xx + 0.3) * (yy + 0.3) - xy * xy)) : 1;
+  const double xx = dot(across, covariance * across), xy = dot(across, covariance * down),
+               yy = dot(down, covariance * down);
+  const double compensation =
+      splats.antialiased ? std::sqrt((xx * yy - xy * xy) / ((xx + 0.3) * (yy + 0.3) - xy * xy)) : 1;
 
   const Vec3d sight = normalize(inverse(camera_from_object) * (eye.pinhole() ? p : Vec3d{0, 0, 1}));
   Vec3d color{0.5, 0.5, 0.5};
   const Float3* sh = &splats.sh[i * square(splats.sh_degree + 1)];
   for (int degree = 0; degree <= splats.sh_degree; ++degree) {
-    for (int order = -degree; order <= degree; ++order) color = color + cast<double>(to_vec(*sh++)) * real_harmonic(degree, order, sight);
+    for (int order = -degree; order <= degree; ++order)
+      color = color + cast<double>(to_vec(*sh++)) * real_harmonic(degree, order, sight);
   }
   const Vec3d plane = normal_matrix(shape) * (inverse(shape) * cross(across, down));
-  return {p, max(color, Vec3d{}), plane, eye.project(p).x, eye.project(p).y, xx + 0.3, xy, yy + 0.3, splats.opacities[i] * compensation};
+  return {p,
+          max(color, Vec3d{}),
+          plane,
+          eye.project(p).x,
+          eye.project(p).y,
+          xx + 0.3,
+          xy,
+          yy + 0.3,
+          splats.opacities[i] * compensation};
 }
 
 void draw_splats(const Eye& eye, const ReferenceScene& scene, std::vector<Pixel>& pixels) {
@@ -130,7 +153,8 @@ void draw_splats(const Eye& eye, const ReferenceScene& scene, std::vector<Pixel>
   for (const auto& [splats, pose] : scene.splats) {
     const std::size_t first = ellipses.size();
     ellipses.resize(first + splats.positions.size());
-    tbb::parallel_for(first, ellipses.size(), [&](std::size_t i) { ellipses[i] = project_splat(eye, splats, i - first, pose); });
+    tbb::parallel_for(first, ellipses.size(),
+                      [&](std::size_t i) { ellipses[i] = project_splat(eye, splats, i - first, pose); });
   }
   std::erase_if(ellipses, [&](const Ellipse& e) { return !eye.in_range(e.centre_m.z); });
   std::ranges::stable_sort(ellipses, {}, [](const Ellipse& e) { return e.centre_m.z; });
@@ -139,7 +163,8 @@ void draw_splats(const Eye& eye, const ReferenceScene& scene, std::vector<Pixel>
   std::vector<double> transmittances(pixels.size(), 1);
   for (const Ellipse& e : ellipses) {
     const auto span = [](double middle, double variance, int size) {
-      return std::pair{static_cast<int>(clamp(middle - 3.4 * std::sqrt(variance), 0, size)), static_cast<int>(clamp(middle + 3.4 * std::sqrt(variance) + 1, 0, size))};
+      return std::pair{static_cast<int>(clamp(middle - 3.4 * std::sqrt(variance), 0, size)),
+                       static_cast<int>(clamp(middle + 3.4 * std::sqrt(variance) + 1, 0, size))};
     };
     const auto [x0, x1] = span(e.x, e.xx, eye.camera.width);
     const auto [y0, y1] = span(e.y, e.yy, eye.camera.height);
@@ -147,7 +172,9 @@ void draw_splats(const Eye& eye, const ReferenceScene& scene, std::vector<Pixel>
       for (int x = x0; x < x1; ++x) {
         const int index = y * eye.camera.width + x;
         const double dx = x + 0.5 - e.x, dy = y + 0.5 - e.y;
-        const double alpha = min(0.99, e.opacity * std::exp(-0.5 * (e.yy * dx * dx - 2 * e.xy * dx * dy + e.xx * dy * dy) / (e.xx * e.yy - e.xy * e.xy)));
+        const double alpha =
+            min(0.99, e.opacity * std::exp(-0.5 * (e.yy * dx * dx - 2 * e.xy * dx * dy + e.xx * dy * dy) /
+                                           (e.xx * e.yy - e.xy * e.xy)));
         if (alpha < 1.0 / 255) continue;
         const auto [origin, direction] = eye.ray(x, y);
         const double depth_m = dot(e.plane, e.centre_m - origin) / dot(e.plane, direction);
@@ -160,7 +187,8 @@ void draw_splats(const Eye& eye, const ReferenceScene& scene, std::vector<Pixel>
     }
   }
   for (std::size_t i = 0; i < pixels.size(); ++i) {
-    pixels[i] = {blended[i].display + pixels[i].display * transmittances[i], min(blended[i].depth_m, pixels[i].depth_m)};
+    pixels[i] = {blended[i].display + pixels[i].display * transmittances[i],
+                 min(blended[i].depth_m, pixels[i].depth_m)};
   }
 }
 
@@ -176,7 +204,8 @@ ReferencePicture render_reference(const ReferenceScene& scene, const Camera& cam
 
   ReferencePicture picture;
   for (const Pixel& pixel : pixels) {
-    picture.color.insert(picture.color.end(), {to_byte(pixel.display.x), to_byte(pixel.display.y), to_byte(pixel.display.z)});
+    picture.color.insert(picture.color.end(),
+                         {to_byte(pixel.display.x), to_byte(pixel.display.y), to_byte(pixel.display.z)});
     picture.depth_m.push_back(static_cast<float>(pixel.depth_m));
   }
   return picture;

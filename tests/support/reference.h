@@ -9,7 +9,8 @@ namespace scanlight::test {
 
 struct ReferenceScene {
   std::vector<std::pair<Points, Affine3d>> points;  ///< Unlit, one pixel each.
-  std::vector<std::pair<Mesh, Affine3d>> meshes;    ///< Matte, under the default sun and sky with z up; textures unfiltered.
+  std::vector<std::pair<Mesh, Affine3d>>
+      meshes;  ///< Matte, under the default sun and sky with z up; textures unfiltered.
   std::vector<std::pair<Splats, Affine3d>> splats;
   Vec3d background;
 };

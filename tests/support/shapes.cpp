@@ -57,9 +57,11 @@ Splats scatter_splats(int count, double half_side_m, double least_m, double most
   for (int i = 0; i < count; ++i) {
     splats.positions.push_back(to_array(random.in_cube(half_side_m)));
     splats.scales.push_back({scale_m(), scale_m(), scale_m()});
-    splats.rotations.push_back({random.single(-1, 1), random.single(-1, 1), random.single(-1, 1), random.single(-1, 1)});
+    splats.rotations.push_back(
+        {random.single(-1, 1), random.single(-1, 1), random.single(-1, 1), random.single(-1, 1)});
     splats.opacities.push_back(random.single());
-    for (int k = 0; k < square(sh_degree + 1); ++k) splats.sh.push_back(to_array(cast<float>(random.in_cube(k == 0 ? 1.5 : 0.2))));
+    for (int k = 0; k < square(sh_degree + 1); ++k)
+      splats.sh.push_back(to_array(cast<float>(random.in_cube(k == 0 ? 1.5 : 0.2))));
   }
   return splats;
 }

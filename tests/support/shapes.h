@@ -14,9 +14,13 @@ class Random {
  public:
   explicit Random(std::uint64_t seed) : engine_(seed) {}
 
-  double uniform(double low = 0, double high = 1) { return low + (high - low) * static_cast<double>(engine_() >> 11) * 0x1p-53; }
+  double uniform(double low = 0, double high = 1) {
+    return low + (high - low) * static_cast<double>(engine_() >> 11) * 0x1p-53;
+  }
   float single(double low = 0, double high = 1) { return static_cast<float>(uniform(low, high)); }
-  Vec3d in_cube(double half_side) { return {uniform(-half_side, half_side), uniform(-half_side, half_side), uniform(-half_side, half_side)}; }
+  Vec3d in_cube(double half_side) {
+    return {uniform(-half_side, half_side), uniform(-half_side, half_side), uniform(-half_side, half_side)};
+  }
   std::uint8_t byte() { return static_cast<std::uint8_t>(engine_()); }
   Rgb8 color() { return {byte(), byte(), byte()}; }
 

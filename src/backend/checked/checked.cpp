@@ -55,7 +55,8 @@ class CheckedExecutor {
     const std::shared_ptr<void> shared = allocate(sizeof(Shared));
     for_each(count, [&](int index) {
       poison(shared.get(), sizeof(Shared));
-      fibers_.run(index, count, Kernel::kThreads, [&](FiberGroup& group) { kernel(group, *static_cast<Shared*>(shared.get())); });
+      fibers_.run(index, count, Kernel::kThreads,
+                  [&](FiberGroup& group) { kernel(group, *static_cast<Shared*>(shared.get())); });
     });
   }
 

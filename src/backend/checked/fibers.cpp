@@ -31,16 +31,17 @@ struct Fibers::State {
   void add_thread() {
     const int id = static_cast<int>(threads.size());
     Thread& thread = *threads.emplace_back(std::make_unique<Thread>());
-    thread.fiber = Fiber(std::allocator_arg, boost::context::fixedsize_stack(kStackBytes), [this, &thread, id](Fiber&& scheduler) {
-      thread.scheduler = std::move(scheduler);
-      while (body != nullptr) {
-        FiberGroup group(*this, id);
-        (*body)(group);
-        thread.busy = false;
-        yield(id);
-      }
-      return std::move(thread.scheduler);
-    });
+    thread.fiber =
+        Fiber(std::allocator_arg, boost::context::fixedsize_stack(kStackBytes), [this, &thread, id](Fiber&& scheduler) {
+          thread.scheduler = std::move(scheduler);
+          while (body != nullptr) {
+            FiberGroup group(*this, id);
+            (*body)(group);
+            thread.busy = false;
+            yield(id);
+          }
+          return std::move(thread.scheduler);
+        });
   }
 
   void yield(int id) { threads[id]->scheduler = std::move(threads[id]->scheduler).resume(); }
@@ -84,7 +85,8 @@ void Fibers::run(int index, int count, int threads, const std::function<void(Fib
     state.ready.pop_back();
     state.resume(id);
   }
-  if (std::ranges::any_of(state.threads, &State::Thread::busy)) fail("some threads of a group wait for others that never come");
+  if (std::ranges::any_of(state.threads, &State::Thread::busy))
+    fail("some threads of a group wait for others that never come");
 }
 
 int FiberGroup::index() const { return state_.index; }

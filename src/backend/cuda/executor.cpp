@@ -10,7 +10,8 @@ namespace scanlight {
 void check_cuda(cudaError_t status) {
   if (status == cudaSuccess) return;
   cudaGetLastError();
-  if (status == cudaErrorMemoryAllocation) fail("the GPU is out of memory. Lower --memory or the picture's size, or use --device cpu.");
+  if (status == cudaErrorMemoryAllocation)
+    fail("the GPU is out of memory. Lower --memory or the picture's size, or use --device cpu.");
   fail("the GPU failed: {}. Try --device cpu.", cudaGetErrorString(status));
 }
 
@@ -47,7 +48,8 @@ void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
     if (staged_ == kStagingBytes) finish();
     const std::size_t piece = min(bytes - done, kStagingBytes - staged_);
     std::memcpy(staging_.get() + staged_, static_cast<const std::byte*>(source) + done, piece);
-    check_cuda(cudaMemcpyAsync(static_cast<std::byte*>(target) + done, staging_.get() + staged_, piece, cudaMemcpyHostToDevice, stream_.get()));
+    check_cuda(cudaMemcpyAsync(static_cast<std::byte*>(target) + done, staging_.get() + staged_, piece,
+                               cudaMemcpyHostToDevice, stream_.get()));
     staged_ += ceil_div(piece, 256) * 256;
     done += piece;
   }
@@ -56,13 +58,16 @@ void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
 void CudaExecutor::download(void* target, const void* source, std::size_t bytes) {
   for (std::size_t done = 0; done < bytes; done += kStagingBytes) {
     const std::size_t piece = min(bytes - done, kStagingBytes);
-    check_cuda(cudaMemcpyAsync(staging_.get(), static_cast<const std::byte*>(source) + done, piece, cudaMemcpyDeviceToHost, stream_.get()));
+    check_cuda(cudaMemcpyAsync(staging_.get(), static_cast<const std::byte*>(source) + done, piece,
+                               cudaMemcpyDeviceToHost, stream_.get()));
     finish();
     std::memcpy(static_cast<std::byte*>(target) + done, staging_.get(), piece);
   }
 }
 
-void CudaExecutor::fill(void* target, int byte, std::size_t bytes) { check_cuda(cudaMemsetAsync(target, byte, bytes, stream_.get())); }
+void CudaExecutor::fill(void* target, int byte, std::size_t bytes) {
+  check_cuda(cudaMemsetAsync(target, byte, bytes, stream_.get()));
+}
 
 void CudaExecutor::finish() {
   check_cuda(cudaStreamSynchronize(stream_.get()));

@@ -42,7 +42,8 @@ __global__ void __launch_bounds__(kFlatThreads) run_flat(int count, const __grid
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(kPixelColumns* kPixelRows) run_pixels(Extent extent, const __grid_constant__ Kernel kernel) {
+__global__ void __launch_bounds__(kPixelColumns* kPixelRows)
+    run_pixels(Extent extent, const __grid_constant__ Kernel kernel) {
   const int x = blockIdx.y * kPixelColumns + threadIdx.x, y = blockIdx.z * kPixelRows + threadIdx.y;
   if (x < extent.width && y < extent.height) kernel(x, y, static_cast<int>(blockIdx.x));
 }

@@ -53,23 +53,29 @@ void fit_run(std::span<const NearCluster> near, Run run, Disc* discs) {
     covariance = {fma(q, q.x, covariance.x), fma(q, q.y, covariance.y), fma(q, q.z, covariance.z)};
   }
   const Vectors mean = sum / count;
-  covariance = Mat3<Floats>{fma(sum, -mean.x, covariance.x), fma(sum, -mean.y, covariance.y), fma(sum, -mean.z, covariance.z)} * reciprocal(count);
+  covariance =
+      Mat3<Floats>{fma(sum, -mean.x, covariance.x), fma(sum, -mean.y, covariance.y), fma(sum, -mean.z, covariance.z)} *
+      reciprocal(count);
 
   const Vectors normal = least_axis(covariance), u = perpendicular(normal), v = cross(normal, u);
   const Floats uu = dot(u, covariance * u), uv = dot(u, covariance * v), vv = dot(v, covariance * v);
   const Floats middle = (uu + vv) * 0.5F, spread = sqrt(square((uu - vv) * 0.5F) + uv * uv);
-  const Floats longest = max(middle + spread, 0.0F), second = max(middle - spread, 0.0F), thickness = dot(normal, covariance * normal);
+  const Floats longest = max(middle + spread, 0.0F), second = max(middle - spread, 0.0F),
+               thickness = dot(normal, covariance * normal);
 
-  // An even ellipse has an area of 4 pi sqrt(a b) for variances a and b. Unlike the distance to the last neighbour, that
-  // stays true at a border. An even line has a length of sqrt(12 a).
+  // An even ellipse has an area of 4 pi sqrt(a b) for variances a and b. Unlike the distance to the last neighbour,
+  // that stays true at a border. An even line has a length of sqrt(12 a).
   const Masks line = second <= longest * 0.08F;
   const Floats spacing_m = sqrt(sqrt(longest) * sqrt(second) * 12.566371F / count);
-  const Floats radius_m = select(line, max(sqrt(longest * 12.0F) / count, spacing_m * 0.7F), cell_radius_m(neighbours_m, u, v, spacing_m));
+  const Floats radius_m =
+      select(line, max(sqrt(longest * 12.0F) / count, spacing_m * 0.7F), cell_radius_m(neighbours_m, u, v, spacing_m));
   const Ints packed = pack_direction<PointPlanes<Word>::kNormalBits>(normal);
-  const Ints patch = select(line, Ints(static_cast<int>(Patch::line)),
-                            select(thickness < second * 0.15F, Ints(static_cast<int>(Patch::plane)), Ints(static_cast<int>(Patch::volume))));
+  const Ints patch = select(
+      line, Ints(static_cast<int>(Patch::line)),
+      select(thickness < second * 0.15F, Ints(static_cast<int>(Patch::plane)), Ints(static_cast<int>(Patch::volume))));
   for (int lane = 0; lane < run.count; ++lane) {
-    discs[run.first + lane] = {radius_m[lane], static_cast<std::uint16_t>(packed[lane]), static_cast<Patch>(patch[lane])};
+    discs[run.first + lane] = {radius_m[lane], static_cast<std::uint16_t>(packed[lane]),
+                               static_cast<Patch>(patch[lane])};
   }
 }
 

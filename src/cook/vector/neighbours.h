@@ -1,8 +1,8 @@
 // Nearest neighbours for a vector of points at once.
 //
-// Points come in compact clusters of compact runs of 16. A lane per point keeps its nearest candidates sorted by a chain
-// of min and max, with each candidate's number in the low bits of its distance. Runs are tried nearest first, until none
-// can improve any lane.
+// Points come in compact clusters of compact runs of 16. A lane per point keeps its nearest candidates sorted by a
+// chain of min and max, with each candidate's number in the low bits of its distance. Runs are tried nearest first,
+// until none can improve any lane.
 #pragma once
 
 #include "cook/discs.h"
@@ -84,12 +84,15 @@ class NeighbourSearch {
       // Each key is a gap with its run's number in the low bits.
       float keys[kRunsPerCluster];
       for_each_run(kRunsPerCluster, [&](Run runs) {
-        const Floats gap = gap_squared(low, high, other.cluster->run_low.at(runs) + offset, other.cluster->run_high.at(runs) + offset);
+        const Floats gap =
+            gap_squared(low, high, other.cluster->run_low.at(runs) + offset, other.cluster->run_high.at(runs) + offset);
         put(keys, runs, as_float((as_int(gap + kTiny) & -kRunsPerCluster) | indices(runs)));
       });
       for (Floats tried = 0.0F; candidate_count_ < kMostCandidates;) {
         Floats least = kInfinity;
-        for_each_run(kRunsPerCluster, [&](Run runs) { least = min(least, select(fetch(keys, runs) > tried, fetch(keys, runs), least)); });
+        for_each_run(kRunsPerCluster, [&](Run runs) {
+          least = min(least, select(fetch(keys, runs) > tried, fetch(keys, runs), least));
+        });
         const float key = smallest(least);
         if (key >= reach_squared_) break;
         tried = key;
@@ -100,7 +103,8 @@ class NeighbourSearch {
 
   /// The neighbour of a rank, from the query; one that does not exist repeats the query.
   SL_HD Vec3<Floats> neighbour_m(int rank) const {
-    return select(exists(rank), candidates_.at(as_int(nearest_[rank]) & (kMostCandidates - 1)) - query_, Vec3<Floats>{});
+    return select(exists(rank), candidates_.at(as_int(nearest_[rank]) & (kMostCandidates - 1)) - query_,
+                  Vec3<Floats>{});
   }
   SL_HD Masks exists(int rank) const { return nearest_[rank] < kNone; }
 
@@ -111,14 +115,17 @@ class NeighbourSearch {
   SL_HD void try_run(const ClusterColumns& cluster, int first, const Vec3<Floats>& offset) {
     const int base = candidate_count_;
     candidate_count_ += kRun;
-    for_each_run(kRun, [&](Run run) { candidates_.set(Run{base + run.first}, cluster.points.at(Run{first + run.first}) + offset); });
+    for_each_run(kRun, [&](Run run) {
+      candidates_.set(Run{base + run.first}, cluster.points.at(Run{first + run.first}) + offset);
+    });
 
     // The useful candidates are listed first and inserted after, so that neither loop has a branch to mispredict.
     Floats useful[kRun];
     int count = 0;
     for (int i = base; i < base + kRun; ++i) {
       const Vec3<Floats> d = cast<Floats>(candidates_.at(i)) - query_;
-      useful[count] = as_float((as_int(fma(d.x, d.x, fma(d.y, d.y, fma(d.z, d.z, Floats(kTiny))))) & -kMostCandidates) | i);
+      useful[count] =
+          as_float((as_int(fma(d.x, d.x, fma(d.y, d.y, fma(d.z, d.z, Floats(kTiny))))) & -kMostCandidates) | i);
       count += any(useful[count] < nearest_[kNeighbours - 1]) ? 1 : 0;
     }
     Ints nearest[kNeighbours];  // Positive floats sort as integers, whose min and max are quicker.
@@ -127,7 +134,8 @@ class NeighbourSearch {
     for (int i = 0; i < count; ++i) {
       const Ints key = as_int(useful[i]);
       SL_UNROLL
-      for (int rank = kNeighbours - 1; rank > 0; --rank) nearest[rank] = max(nearest[rank - 1], min(nearest[rank], key));
+      for (int rank = kNeighbours - 1; rank > 0; --rank)
+        nearest[rank] = max(nearest[rank - 1], min(nearest[rank], key));
       nearest[0] = min(nearest[0], key);
     }
     SL_UNROLL

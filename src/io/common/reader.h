@@ -36,8 +36,8 @@ class Sink {
   virtual void progress(double /*fraction*/) {}
 };
 
-using scanlight::FileGrid;
-using scanlight::Georeference;
+/// How many points a reader delivers at a time.
+inline constexpr std::size_t kBatchPoints = 32768;
 
 struct FileFacts {
   Kind kind = Kind::points;

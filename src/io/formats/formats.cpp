@@ -29,20 +29,23 @@ namespace fs = std::filesystem;
 using Reader = FileFacts (*)(const InputFile&, const ReadOptions&, Sink&);
 using Key = std::pair<std::string_view, Reader>;
 
-constexpr Key kByFirstBytes[] = {{"LASF", read_las}, {"ASTM-E57", read_e57}, {"ply\n", read_ply},         {"ply\r", read_ply},
-                                 {"glTF", read_gltf}, {"NGSP", read_spz},    {"Kaydara FBX", read_fbx}, {"# .PCD", read_pcd}};
+constexpr Key kByFirstBytes[] = {{"LASF", read_las},        {"ASTM-E57", read_e57}, {"ply\n", read_ply},
+                                 {"ply\r", read_ply},       {"glTF", read_gltf},    {"NGSP", read_spz},
+                                 {"Kaydara FBX", read_fbx}, {"# .PCD", read_pcd}};
 
 /// The index of a data set, in order of preference.
-constexpr Key kByName[] = {{"lod-meta.json", read_sog},          {"meta.json", read_sog},
-                           {"ept.json", read_ept},               {"points3D.bin", read_colmap_points},
+constexpr Key kByName[] = {{"lod-meta.json", read_sog},
+                           {"meta.json", read_sog},
+                           {"ept.json", read_ept},
+                           {"points3D.bin", read_colmap_points},
                            {"points3D.txt", read_colmap_points}};
 
 constexpr Key kByExtension[] = {
-    {".las", read_las},  {".laz", read_las},   {".e57", read_e57}, {".pcd", read_pcd},     {".ply", read_ply},
-    {".pts", read_pts},  {".ptx", read_ptx},   {".xyz", read_xyz}, {".csv", read_xyz},     {".txt", read_xyz},
-    {".tsv", read_xyz},  {".asc", read_xyz},   {".xyzrgb", read_xyz}, {".xyzn", read_xyz}, {".bin", read_sweep_bin},
-    {".sog", read_sog},  {".zip", read_sog},   {".json", read_sog}, {".spz", read_spz},    {".splat", read_splat},
-    {".ksplat", read_ksplat}, {".glb", read_gltf}, {".gltf", read_gltf}, {".obj", read_obj}, {".stl", read_stl},
+    {".las", read_las},       {".laz", read_las},  {".e57", read_e57},    {".pcd", read_pcd},  {".ply", read_ply},
+    {".pts", read_pts},       {".ptx", read_ptx},  {".xyz", read_xyz},    {".csv", read_xyz},  {".txt", read_xyz},
+    {".tsv", read_xyz},       {".asc", read_xyz},  {".xyzrgb", read_xyz}, {".xyzn", read_xyz}, {".bin", read_sweep_bin},
+    {".sog", read_sog},       {".zip", read_sog},  {".json", read_sog},   {".spz", read_spz},  {".splat", read_splat},
+    {".ksplat", read_ksplat}, {".glb", read_gltf}, {".gltf", read_gltf},  {".obj", read_obj},  {".stl", read_stl},
     {".fbx", read_fbx}};
 
 /// Names that other files share: a folder's notes, a glTF's buffers. In a folder they count only if nothing else does.
@@ -62,11 +65,14 @@ Reader reader_for(const InputFile& file) {
   for (const auto& [magic, reader] : kByFirstBytes) {
     if (as_text(start).starts_with(magic)) return reader;
   }
-  if (as_text(start).starts_with("version https:")) fail_in(file.path(), "is a Git LFS pointer, not the data. Run `git lfs pull`.");
+  if (as_text(start).starts_with("version https:"))
+    fail_in(file.path(), "is a Git LFS pointer, not the data. Run `git lfs pull`.");
   if (const Reader reader = look_up(kByName, file.path().filename().string())) return reader;
   if (const Reader reader = look_up(kByExtension, lower_extension(file.path()))) return reader;
-  fail_in(file.path(), "is in an unknown format. scanlight reads LAS, LAZ, EPT, E57, PCD, PLY, PTS, PTX, XYZ, CSV, KITTI .bin, COLMAP, "
-                       "SOG, SPZ, .splat, .ksplat, glTF, OBJ, STL, FBX and .scan.");
+  fail_in(
+      file.path(),
+      "is in an unknown format. scanlight reads LAS, LAZ, EPT, E57, PCD, PLY, PTS, PTX, XYZ, CSV, KITTI .bin, COLMAP, "
+      "SOG, SPZ, .splat, .ksplat, glTF, OBJ, STL, FBX and .scan.");
 }
 
 void list_folder(const fs::path& folder, std::vector<fs::path>& files) {
@@ -79,7 +85,8 @@ void list_folder(const fs::path& folder, std::vector<fs::path>& files) {
     if (entry.path().filename().string().starts_with('.')) continue;
     if (entry.is_directory()) {
       if (!entry.is_symlink()) list_folder(entry.path(), files);
-    } else if (look_up(kByExtension, lower_extension(entry.path())) != nullptr && lower_extension(entry.path()) != ".json") {
+    } else if (look_up(kByExtension, lower_extension(entry.path())) != nullptr &&
+               lower_extension(entry.path()) != ".json") {
       files.push_back(entry.path());
     }
   }
@@ -105,10 +112,14 @@ std::vector<fs::path> files_of(const fs::path& input, std::vector<std::string>& 
   } catch (const fs::filesystem_error& error) {
     fail_in(error.path1(), "cannot be listed ({}).", error.code().message());
   }
-  const auto is_doubtful = [](const fs::path& path) { return is_vague(path) && look_up(kByName, path.filename().string()) == nullptr; };
-  if (const auto doubtful = std::ranges::find_if(files, is_doubtful); doubtful != files.end() && !std::ranges::all_of(files, is_doubtful)) {
+  const auto is_doubtful = [](const fs::path& path) {
+    return is_vague(path) && look_up(kByName, path.filename().string()) == nullptr;
+  };
+  if (const auto doubtful = std::ranges::find_if(files, is_doubtful);
+      doubtful != files.end() && !std::ranges::all_of(files, is_doubtful)) {
     const std::string example = doubtful->filename().string();
-    notes.push_back(fmt::format("Left out {} files that need not be data, such as {}. Name them to read them.", std::erase_if(files, is_doubtful), example));
+    notes.push_back(fmt::format("Left out {} files that need not be data, such as {}. Name them to read them.",
+                                std::erase_if(files, is_doubtful), example));
   }
   if (files.empty()) fail_in(input, "is a folder with no file that scanlight reads.");
   return files;

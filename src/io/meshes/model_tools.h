@@ -8,9 +8,6 @@
 
 namespace scanlight::io {
 
-/// How many points a reader delivers at a time.
-inline constexpr std::size_t kBatchPoints = 1 << 16;
-
 inline Float3 to_floats(const Vec3d& v) { return to_array(cast<float>(v)); }
 inline Vec3d to_doubles(const Float3& v) { return cast<double>(to_vec(v)); }
 

@@ -10,12 +10,10 @@
 #include <string_view>
 #include <vector>
 
+#include "io/common/reader.h"
 #include "scanlight/data.h"
 
 namespace scanlight::io {
-
-/// Small enough for a batch to stay in the processor's cache while it is converted.
-inline constexpr std::size_t kBatchPoints = 32768;
 
 struct RawPoints {
   Points points;                        ///< Positions in the file's units, and the arrays that need no scaling.

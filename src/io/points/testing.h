@@ -53,7 +53,7 @@ inline Points random_points(unsigned seed, std::size_t count, const Vec3d& centr
 /// Returns the writer's notes.
 template <class MakeWriter>
 std::vector<std::string> write_points(MakeWriter make_writer, const std::filesystem::path& path, const Points& points,
-                                      const io::Georeference& georeference = {}) {
+                                      const Georeference& georeference = {}) {
   const auto writer = make_writer(path, {.count = points.positions.size(),
                                          .bounds_m = bounds_of(points),
                                          .georeference = georeference,
@@ -80,7 +80,7 @@ struct LasFile {
   std::uint8_t minor_version = 2;
   std::uint8_t format = 3;
   std::size_t extra_bytes = 0;
-  io::FileGrid grid{.scale = {0.01, 0.01, 0.01}};
+  FileGrid grid{.scale = {0.01, 0.01, 0.01}};
   std::vector<Point> points = {{{100, 200, 300}, {256, 512, 65535}}};
   std::vector<std::pair<io::las::VlrName, std::string>> vlrs;
 

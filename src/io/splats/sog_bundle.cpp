@@ -14,11 +14,14 @@ namespace {
 /// Parsed JSON takes some tens of times the memory of its text.
 constexpr std::uint64_t kMaxDescriptionBytes = 64 << 20;
 
+// Assimp exports other functions named zip_open, zip_close and zip_strerror, so those three must not be used.
 std::shared_ptr<zip> open_archive(const std::filesystem::path& path) {
-  int code = 0;
-  if (zip* archive = zip_open(path.c_str(), ZIP_RDONLY, &code)) return {archive, zip_discard};
   zip_error_t error;
-  zip_error_init_with_code(&error, code);
+  zip_error_init(&error);
+  zip_source_t* const source = zip_source_file_create(path.c_str(), 0, ZIP_LENGTH_TO_END, &error);
+  if (zip* archive = source == nullptr ? nullptr : zip_open_from_source(source, ZIP_RDONLY, &error))
+    return {archive, zip_discard};
+  zip_source_free(source);
   const std::string reason = zip_error_strerror(&error);
   zip_error_fini(&error);
   fail_in(path, "is a damaged or incomplete zip archive ({}). Copy or export it again.", reason);
@@ -71,7 +74,7 @@ Bytes SogBundle::extract(const std::string& name, std::uint64_t max_bytes) {
   if (!stream || std::cmp_not_equal(zip_fread(stream.get(), bytes.data(), bytes.size()), bytes.size()) ||
       zip_fread(stream.get(), &beyond, 1) != 0) {
     fail_in(path_, "{} in its archive is damaged ({}). Copy or export it again.", excerpt(name),
-            stream ? zip_file_strerror(stream.get()) : zip_strerror(archive_.get()));
+            stream ? zip_file_strerror(stream.get()) : zip_error_strerror(zip_get_error(archive_.get())));
   }
   return bytes;
 }

@@ -24,7 +24,9 @@ struct Projected {
 struct TileGrid {
   Rect tiles;
 
-  int index(int view, int x, int y) const { return (view * tiles.height() + y - tiles.y0) * tiles.width() + x - tiles.x0; }
+  int index(int view, int x, int y) const {
+    return (view * tiles.height() + y - tiles.y0) * tiles.width() + x - tiles.x0;
+  }
 };
 
 void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool with_color, const Projected& out,
@@ -38,10 +40,12 @@ void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool wi
     for_each_lane(all.visible, [&](int lane) {
       const int slot = first_slot + run.first + lane;
       const ProjectedSplat<Floats>& s = all.splat;
-      out.splats[slot] = {s.x[lane],       s.y[lane],            s.u_per_x[lane],   s.u_per_y[lane],
-                          s.v_per_y[lane], s.log2_opacity[lane], s.red_green[lane], s.blue[lane]};
+      out.splats[slot] = {s.x[lane],         s.y[lane],       s.u_per_x[lane],
+                          s.u_per_y[lane],   s.v_per_y[lane], s.log2_opacity[lane],
+                          s.red_green[lane], s.blue[lane]};
       if (!out.depths.empty()) {
-        out.depths[slot] = {all.depth.nearness[lane], all.depth.per_x[lane], all.depth.per_y[lane], all.depth.most_change[lane]};
+        out.depths[slot] = {all.depth.nearness[lane], all.depth.per_x[lane], all.depth.per_y[lane],
+                            all.depth.most_change[lane]};
       }
       const std::uint64_t key = visibility_key(all.depth_m[lane], slot);
       for (int y = tiles.y0[lane]; y <= tiles.y1[lane]; ++y) {
@@ -55,13 +59,18 @@ class Tile {
  public:
   /// (x0, y0) is the tile's corner, which may lie outside the window.
   Tile(const Pass& pass, const SplatTarget& target, int view, int x0, int y0)
-      : pass_(pass), target_(target), view_(view), x0_(x0), y0_(y0),
+      : pass_(pass),
+        target_(target),
+        view_(view),
+        x0_(x0),
+        y0_(y0),
         rect_(Rect{x0, y0, x0 + kTileWidth - 1, y0 + kTileHeight - 1}.clipped_to(pass.window)) {
     std::ranges::fill(open_, (1U << kColumns) - 1);
     if (!target.over_surfaces) return;
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for (int x = rect_.x0; x <= rect_.x1; ++x) {
-        reinterpret_cast<float*>(&blocks_[0][0].surface_nearness)[place(x, y)] = target.surface_nearness(pass.lens, x, y, view);
+        reinterpret_cast<float*>(&blocks_[0][0].surface_nearness)[place(x, y)] =
+            target.surface_nearness(pass.lens, x, y, view);
       }
     }
   }
@@ -77,14 +86,21 @@ class Tile {
         __builtin_prefetch(words + std::int64_t{identity_of(keys[i])} * kWords);
         if (WithDepth) __builtin_prefetch(projected.depths.data + identity_of(keys[i]));
       }
-      const auto field = [&](int word) { return fetch(reinterpret_cast<const float*>(splats) + word, lane_index() * kWords); };
-      const ProjectedSplat<Floats> all{field(0), field(1), field(2), field(3), field(4), field(5), as_int(field(6)), as_int(field(7))};
+      const auto field = [&](int word) {
+        return fetch(reinterpret_cast<const float*>(splats) + word, lane_index() * kWords);
+      };
+      const ProjectedSplat<Floats> all{field(0), field(1), field(2),         field(3),
+                                       field(4), field(5), as_int(field(6)), as_int(field(7))};
       const RectOf<Ints> pixels = all.pixels(rect_);
-      const RectOf<Ints> blocks = RectOf<Ints>{pixels.x0 - x0_, pixels.y0 - y0_, pixels.x1 - x0_, pixels.y1 - y0_}.tiles(kBlockWidthBits, kBlockHeightBits);
+      const RectOf<Ints> blocks =
+          RectOf<Ints>{pixels.x0 - x0_, pixels.y0 - y0_, pixels.x1 - x0_, pixels.y1 - y0_}.tiles(kBlockWidthBits,
+                                                                                                 kBlockHeightBits);
       const Vec3<Floats> colors = all.color();
       for_each_lane(in_use(run) && !pixels.empty(), [&](int i) {
-        const SplatDepth<float> depth = WithDepth ? projected.depths[identity_of(keys[run.first + i])] : SplatDepth<float>{};
-        add<WithDepth>(splats[i], {colors.x[i], colors.y[i], colors.z[i]}, depth, {blocks.x0[i], blocks.y0[i], blocks.x1[i], blocks.y1[i]});
+        const SplatDepth<float> depth =
+            WithDepth ? projected.depths[identity_of(keys[run.first + i])] : SplatDepth<float>{};
+        add<WithDepth>(splats[i], {colors.x[i], colors.y[i], colors.z[i]}, depth,
+                       {blocks.x0[i], blocks.y0[i], blocks.x1[i], blocks.y1[i]});
       });
     });
   }
@@ -95,9 +111,13 @@ class Tile {
       for_each_run(rect_.width(), [&](Run run) {
         run.first += rect_.x0;
         const Ints places = place(min(indices(run), Ints(rect_.x1)), Ints(y));
-        const auto gather = [&](const Floats& member) { return fetch(reinterpret_cast<const float*>(&member), places); };
+        const auto gather = [&](const Floats& member) {
+          return fetch(reinterpret_cast<const float*>(&member), places);
+        };
         const BlendedPixel<Floats> pixel{{gather(first.color.x), gather(first.color.y), gather(first.color.z)},
-                                         gather(first.transmittance), {}, gather(first.median_nearness)};
+                                         gather(first.transmittance),
+                                         {},
+                                         gather(first.median_nearness)};
         target_.finish(pass_, run, y, view_, pixel);
       });
     }
@@ -116,7 +136,8 @@ class Tile {
   }
 
   template <bool WithDepth>
-  SL_HD void add(const ProjectedSplat<float> splat, const Vec3f color, const SplatDepth<float> depth, const Rect& blocks) {
+  SL_HD void add(const ProjectedSplat<float> splat, const Vec3f color, const SplatDepth<float> depth,
+                 const Rect& blocks) {
     const Floats lane_x = to_float((lane_index() & (kBlockWidth - 1)) + x0_);
     const Floats lane_y = to_float((lane_index() >> kBlockWidthBits) + y0_);
     const std::uint32_t columns = (2U << blocks.x1) - (1U << blocks.x0);
@@ -156,7 +177,8 @@ void SplatTilesOnCpu::draw(const Pass& pass, const SplatTarget& target) {
     if (footprint.rect.empty()) return;
     std::vector<std::vector<std::uint64_t>>& lists = workspaces_.local().lists;
     lists.resize(tile_count);
-    project_cluster(pass, draw, candidate * kMaxClusterSize, target.film.pixels != nullptr, projected, grid, lists.data());
+    project_cluster(pass, draw, candidate * kMaxClusterSize, target.film.pixels != nullptr, projected, grid,
+                    lists.data());
   });
   for (Workspace& workspace : workspaces_) {
     workspace.lists.resize(tile_count);
@@ -166,7 +188,8 @@ void SplatTilesOnCpu::draw(const Pass& pass, const SplatTarget& target) {
   tbb::parallel_for(0, tile_count, [&](int index) {
     std::vector<std::uint64_t>& keys = workspaces_.local().sorted;
     keys.clear();
-    for (const Workspace* lister : listers) keys.insert(keys.end(), lister->lists[index].begin(), lister->lists[index].end());
+    for (const Workspace* lister : listers)
+      keys.insert(keys.end(), lister->lists[index].begin(), lister->lists[index].end());
     hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
     const int place = index % grid.tiles.area();
     Tile tile(pass, target, index / grid.tiles.area(), (grid.tiles.x0 + place % grid.tiles.width()) << kTileWidthBits,

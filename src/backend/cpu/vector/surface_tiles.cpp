@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "backend/cpu/vector/tile_schedule.h"
+#include "exec/cache_hints.h"
 #include "raster/points.h"
 #include "raster/triangles.h"
 
@@ -34,9 +35,11 @@ class TileSink {
   }
 
   void flush() {
+    // Keys sort as float64 too.
     std::uint64_t* const keys = keys_;
     for (int i = 0, count = static_cast<int>(count_); i < count; ++i) {
-      keys[pixels_[i]] = min(keys[pixels_[i]], visibility_key(depths_m_[i], identities_[i]));
+      const auto key = std::bit_cast<double>(visibility_key(depths_m_[i], identities_[i]));
+      keys[pixels_[i]] = std::bit_cast<std::uint64_t>(smaller(key, std::bit_cast<double>(keys[pixels_[i]])));
     }
     count_ = 0;
   }
@@ -49,6 +52,10 @@ class TileSink {
   std::int32_t pixels_[kQueue + kLanes], identities_[kQueue + kLanes];
   float depths_m_[kQueue + kLanes];
 };
+
+void prefetch_words(const void* first, int count) {
+  for (int i = 0; i < count; i += kCacheLineWords) prefetch(static_cast<const Word*>(first) + i);
+}
 
 void draw_points(const Lens lens, const Rect rect, const Item& item, int identity, TileSink& sink) {
   const PointRaster raster(lens, item.draw, item.footprint);
@@ -81,8 +88,9 @@ void draw_triangles(const Lens lens, const Rect rect, const Item& item, int iden
   const Team<Ints> team{lane_index() & 3, lane_index() >> 2, 4, kLanes / 4};
   for_each_run(mesh.planes.triangle_count, [&](Run run) {
     const Vec3<Ints> corners = mesh.planes.corners(run);
-    const Masks large = draw_small_triangles(
-        lens, rect, mesh, in_use(run), triangle_at(corners), [&] { return corners_m_at(corners); }, indices(run) + identity, sink);
+    const Masks large = draw_small_triangles<48>(
+        lens, rect, mesh, in_use(run), triangle_at(corners), [&] { return corners_m_at(corners); },
+        indices(run) + identity, sink);
     for_each_lane(large, [&](int lane) {
       const Vec3i one = mesh.planes.corners(run.first + lane);
       const std::array corners_m = corners_m_at(one);
@@ -153,6 +161,10 @@ struct Picture {
 
     TileSink sink(keys, rect);
     for (int i = 0; i < std::ssize(items); ++i) {
+      if (i + 4 < std::ssize(items)) prefetch_words(items[i + 4]->draw.cluster, kClusterWords + 8);
+      if (i + 8 < std::ssize(items)) prefetch_words(items[i + 8], sizeof(Item) / sizeof(Word));
+      if (i + 1 < std::ssize(items))
+        prefetch_words(items[i + 1]->draw.words, (pass.kind == Kind::points ? 1 : 2) * kMaxClusterSize);
       (pass.kind == Kind::points ? draw_points : draw_triangles)(pass.lens, rect, *items[i], first_identity(i), sink);
     }
     sink.flush();
@@ -164,7 +176,8 @@ struct Picture {
     }
     if (target.gbuffer.albedo == nullptr || items.empty()) return;
     sort_pixels(rect, std::ssize(items), workspace);
-    (pass.kind == Kind::points ? resolve<Kind::points>(rect, items, workspace) : resolve<Kind::mesh>(rect, items, workspace));
+    (pass.kind == Kind::points ? resolve<Kind::points>(rect, items, workspace)
+                               : resolve<Kind::mesh>(rect, items, workspace));
   }
 
   /// A counting sort. Afterwards starts[i] is where the pixels of item i start; each is its place and its primitive.
@@ -188,6 +201,11 @@ struct Picture {
   void resolve(const Rect& rect, const ItemList& items, const SurfaceTiles::Workspace& workspace) const {
     const auto* depths_m = reinterpret_cast<const float*>(workspace.keys.data()) + 1;
     for (int i = 0; i < std::ssize(items); ++i) {
+      if (i + 1 < std::ssize(items) && workspace.starts[i + 2] > workspace.starts[i + 1]) {
+        const Draw& next = items[i + 1]->draw;
+        prefetch_words(Primitive == Kind::points ? PointPlanes(*next.cluster, next.words).colors() : next.words,
+                       (Primitive == Kind::points ? 1 : 2) * kMaxClusterSize);
+      }
       const std::int32_t* const pixels = workspace.sorted.data() + workspace.starts[i];
       for_each_run(workspace.starts[i + 1] - workspace.starts[i], [&](Run run) {
         // Spare lanes repeat a pixel, which is harmless and needs no masks.

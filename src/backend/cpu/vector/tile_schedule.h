@@ -53,8 +53,12 @@ class TileSchedule {
  public:
   explicit TileSchedule(CpuExecutor& /*exec*/) {}
 
-  void draw_surfaces(const Pass& pass, const SurfaceTarget& target, std::uint64_t* /*demand*/) { surfaces_.draw(pass, target); }
-  void draw_splats(const Pass& pass, const SplatTarget& target, std::uint64_t* /*demand*/) { splats_.draw(pass, target); }
+  void draw_surfaces(const Pass& pass, const SurfaceTarget& target, std::uint64_t* /*demand*/) {
+    surfaces_.draw(pass, target);
+  }
+  void draw_splats(const Pass& pass, const SplatTarget& target, std::uint64_t* /*demand*/) {
+    splats_.draw(pass, target);
+  }
   /// Lists here grow as they fill.
   static bool grow_for(Kind /*kind*/, std::uint64_t /*demand*/) { return false; }
 
@@ -69,7 +73,8 @@ void for_each_candidate(const Pass& pass, int grain, const Call& visit) {
   tbb::parallel_for(tbb::blocked_range(0, pass.candidate_count, grain), [&](const tbb::blocked_range<int>& range) {
     const Visit* page = &pass.visit_of(range.begin());
     for (int candidate = range.begin(); candidate < range.end(); ++candidate) {
-      if (page + 1 < pass.visits.data + pass.visits.size && candidate == static_cast<int>(page[1].first_candidate)) ++page;
+      if (page + 1 < pass.visits.data + pass.visits.size && candidate == static_cast<int>(page[1].first_candidate))
+        ++page;
       const Draw draw = pass.draw(*page, candidate);
       visit(candidate, draw, select(pass, draw));
     }
