@@ -4,6 +4,10 @@
 
 #include <CLI/CLI.hpp>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "commands.h"
 #include "terminal.h"
 
@@ -139,6 +143,11 @@ int fail(int status, const char* message) noexcept {
 int main(int count, char** words) {
   using namespace scanlight;
   try {
+#ifdef __GLIBC__
+    // Import frees and takes blocks of a few megabytes all the time; by default each would be faulted in anew.
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
     cli::catch_interrupts();
     return cli::Grammar().run(count, words);
   } catch (const cli::Interrupted&) {

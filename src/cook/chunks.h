@@ -45,10 +45,8 @@ void divide_into_chunks(Spool<Record> spool, std::vector<Leaf<Spool<Record>>>& c
       batches, 2 * tbb::this_task_arena::max_concurrency(),
       [&](std::size_t i) {
         Batch batch{spool.take(i * kBlocksPerBatch, min((i + 1) * kBlocksPerBatch, spool.block_count())), {}};
-        batch.second.reserve(batch.first.size());
-        for (const Record& record : batch.first) {
-          batch.second.push_back(by_order ? (i << depth) / batches : splitter.part_of(record.position_m));
-        }
+        batch.second = by_order ? std::vector<std::uint16_t>(batch.first.size(), (i << depth) / batches)
+                                : splitter.parts_of<Record>(batch.first);
         return batch;
       },
       [&](const Batch& batch) {

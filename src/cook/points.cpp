@@ -66,6 +66,7 @@ class PointBuilder {
 
   void replace_open(Branch& branch) const {
     Surfels all;
+    all.points.reserve(branch.open.size() * kMaxClusterSize);
     std::vector<Sphere> spheres;
     float child_error_m = 0;
     int level = 0;

@@ -15,7 +15,7 @@ void Splitter::fit(std::size_t node, std::span<Vec3d> samples_m) {
   const int axis = largest_axis(box.size());
   const std::size_t half = samples_m.size() / 2;
   std::ranges::nth_element(samples_m, samples_m.begin() + half, {}, [&](const Vec3d& p) { return p[axis]; });
-  planes_[node] = {samples_m[half][axis], axis};
+  planes_[node] = {samples_m[half][axis], coordinate(axis)};
   fit(2 * node, samples_m.first(half));
   fit(2 * node + 1, samples_m.subspan(half));
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cook/arrange.h"
 #include "math/color.h"
 
 namespace scanlight {
@@ -42,8 +43,7 @@ struct Cube {
 }  // namespace
 
 Thinned thin_points(const Surfels& all, double finest_m) {
-  Box3d box;
-  for (const PointRecord& point : all.points) box.extend(point.position_m);
+  const Box3d box = bounds_of(std::span(all.points));
   std::vector<Vec3f> offsets_m(all.points.size());
   std::ranges::transform(all.points, offsets_m.begin(),
                          [&](const PointRecord& p) { return cast<float>(p.position_m - box.low); });

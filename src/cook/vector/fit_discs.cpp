@@ -31,6 +31,7 @@ Floats cell_radius_m(const Vectors (&neighbours_m)[kNeighbours], const Vectors& 
     const Floats x = dot(q, u), y = dot(q, v);
     const Floats scale = Floats(2) / max(dot(q, q), 1e-30F), diagonal = scale * 0.70710678F;
     const Floats along[4] = {x * scale, y * scale, (x + y) * diagonal, (x - y) * diagonal};
+    SL_UNROLL
     for (int i = 0; i < 4; ++i) most[i] = max(most[i], along[i]), least[i] = min(least[i], along[i]);
   }
   Floats inverse_reach = kInfinity;
@@ -95,7 +96,6 @@ class ClusterIndex {
 
   /// The cluster itself, then the nearest others within its own size, or the nearest of all if it has too few points.
   std::vector<NearCluster> around(int index) const {
-    constexpr std::size_t kMostNear = 32;
     const ClusterColumns& own = clusters_[index];
     const float reach_squared = own.count < kNeighbours ? kInfinity : dot(own.high - own.low, own.high - own.low);
     const Vectors low = cast<Floats>(corner(low_, index)), high = cast<Floats>(corner(high_, index));

@@ -10,7 +10,8 @@
 
 namespace scanlight {
 
-inline constexpr int kNeighbours = 16;  ///< The point itself included.
+inline constexpr int kNeighbours = 16;        ///< The point itself included.
+inline constexpr std::size_t kMostNear = 32;  ///< Clusters to search besides a point's own.
 inline constexpr int kRun = 16, kRunsPerCluster = kMaxClusterSize / kRun;
 
 template <class F>
@@ -78,25 +79,29 @@ class NeighbourSearch {
     const Vec3<Floats> high{largest(query_.x), largest(query_.y), largest(query_.z)};
     std::ranges::fill(nearest_, Floats(kNone));
 
-    for (const NearCluster& other : near) {
-      if (other.gap_squared >= reach_squared_) break;
-      const Vec3<Floats> offset = cast<Floats>(other.offset_m);
-      // Each key is a gap with its run's number in the low bits.
-      float keys[kRunsPerCluster];
-      for_each_run(kRunsPerCluster, [&](Run runs) {
-        const Floats gap =
-            gap_squared(low, high, other.cluster->run_low.at(runs) + offset, other.cluster->run_high.at(runs) + offset);
-        put(keys, runs, as_float((as_int(gap + kTiny) & -kRunsPerCluster) | indices(runs)));
-      });
-      for (Floats tried = 0.0F; candidate_count_ < kMostCandidates;) {
-        Floats least = kInfinity;
+    try_run(near[0], queries.first / kRun);
+    std::array<std::uint32_t, kMostNear + 1> tried{1U << (queries.first / kRun)};
+
+    // The runs that adjoin come first, because they shorten the reach for the rest.
+    for (const float share : {1.0F / 24, 1.0F}) {
+      const float reach_squared = largest(nearest_[kNeighbours - 1]) * share;
+      for (std::size_t i = 0; i < near.size() && near[i].gap_squared < reach_squared; ++i) {
+        const NearCluster& other = near[i];
+        const Vec3<Floats> offset = cast<Floats>(other.offset_m);
+        std::uint32_t wanted = 0;
         for_each_run(kRunsPerCluster, [&](Run runs) {
-          least = min(least, select(fetch(keys, runs) > tried, fetch(keys, runs), least));
+          const Floats gap = gap_squared(low - offset, high - offset, other.cluster->run_low.at(runs),
+                                         other.cluster->run_high.at(runs));
+          wanted |= lane_bits(gap < reach_squared) << runs.first;
         });
-        const float key = smallest(least);
-        if (key >= reach_squared_) break;
-        tried = key;
-        try_run(*other.cluster, (as_int(key) & (kRunsPerCluster - 1)) * kRun, offset);
+        for (wanted &= ~tried[i]; wanted != 0 && candidate_count_ < kMostCandidates; wanted &= wanted - 1) {
+          const int run = std::countr_zero(wanted);
+          const Vec3<Floats> query = query_ - offset;
+          const Floats gap = gap_squared(query, query, cast<Floats>(other.cluster->run_low.at(run)),
+                                         cast<Floats>(other.cluster->run_high.at(run)));
+          if (share < 1 || any(gap < nearest_[kNeighbours - 1])) try_run(other, run);
+          tried[i] |= 1U << run;
+        }
       }
     }
   }
@@ -110,29 +115,22 @@ class NeighbourSearch {
 
  private:
   static constexpr int kMostCandidates = 1024;
-  static constexpr float kNone = 0x1p90F, kTiny = 1e-30F;
+  static constexpr float kNone = 0x1p90F;
 
-  SL_HD void try_run(const ClusterColumns& cluster, int first, const Vec3<Floats>& offset) {
-    const int base = candidate_count_;
-    candidate_count_ += kRun;
-    for_each_run(kRun, [&](Run run) {
-      candidates_.set(Run{base + run.first}, cluster.points.at(Run{first + run.first}) + offset);
+  SL_HD void try_run(const NearCluster& other, int run) {
+    const Columns<kMaxClusterSize>& points = other.cluster->points;
+    const Vec3<Floats> offset = cast<Floats>(other.offset_m), query = query_ - offset;
+    for_each_run(kRun, [&](Run part) {
+      candidates_.set(Run{candidate_count_ + part.first}, points.at(Run{run * kRun + part.first}) + offset);
     });
 
-    // The useful candidates are listed first and inserted after, so that neither loop has a branch to mispredict.
-    Floats useful[kRun];
-    int count = 0;
-    for (int i = base; i < base + kRun; ++i) {
-      const Vec3<Floats> d = cast<Floats>(candidates_.at(i)) - query_;
-      useful[count] =
-          as_float((as_int(fma(d.x, d.x, fma(d.y, d.y, fma(d.z, d.z, Floats(kTiny))))) & -kMostCandidates) | i);
-      count += any(useful[count] < nearest_[kNeighbours - 1]) ? 1 : 0;
-    }
     Ints nearest[kNeighbours];  // Positive floats sort as integers, whose min and max are quicker.
     SL_UNROLL
     for (int rank = 0; rank < kNeighbours; ++rank) nearest[rank] = as_int(nearest_[rank]);
-    for (int i = 0; i < count; ++i) {
-      const Ints key = as_int(useful[i]);
+    Ints number = candidate_count_;
+    for (int i = run * kRun; i < (run + 1) * kRun; ++i, number = number + 1) {
+      const Vec3<Floats> d = cast<Floats>(points.at(i)) - query;
+      const Ints key = (as_int(dot(d, d)) & -kMostCandidates) | number;
       SL_UNROLL
       for (int rank = kNeighbours - 1; rank > 0; --rank)
         nearest[rank] = max(nearest[rank - 1], min(nearest[rank], key));
@@ -140,12 +138,11 @@ class NeighbourSearch {
     }
     SL_UNROLL
     for (int rank = 0; rank < kNeighbours; ++rank) nearest_[rank] = as_float(nearest[rank]);
-    reach_squared_ = as_float(largest(nearest[kNeighbours - 1]) & -kMostCandidates);
+    candidate_count_ += kRun;
   }
 
   Vec3<Floats> query_;
   Floats nearest_[kNeighbours];
-  float reach_squared_ = kNone;
   int candidate_count_ = 0;
   Columns<kMostCandidates> candidates_;
 };
