@@ -98,13 +98,32 @@ void points_full(Run& run) {
   time_points(run);
 }
 
+/// Lit, with shadows, at the default pixel error. The terrain fills the picture, or stretches from the feet to the
+/// horizon.
+void solid(Run& run, std::uint64_t count) {
+  run.scene.add(terrain_points(count));
+  run.settings = {.sun = {135, 25}};
+  run.settings.lighting = Lighting::full;
+  run.poses = orbit({500, 500, 60}, 250, 400, Axis::z, 8, 0.3, 0.785);
+  print(run.time(""));
+  run.poses.clear();
+  for (int i = 0; i < 8; ++i) {
+    const double x = 200 + 85 * i, height_m = terrain_height_m(x, 200) + 2;
+    run.poses.push_back(look_at({x, 200, height_m}, {500, 900, height_m - 60}));
+  }
+  print(run.time("from-the-ground"));
+}
+
 void triangles(Run& run, int columns, int rows) {
   const Mesh wall = knots(columns, rows);
   run.scene.add(wall);
   run.poses = orbit({}, 0.72 * columns, 0.03 * columns, Axis::z, 8, -0.14, 0.04);
   run.keep("positions", wall.positions), run.keep("normals", wall.normals), run.keep("triangles", wall.triangles),
       run.keep("poses", run.poses);
+  run.settings.shadows = false;  // The peer casts none.
   print(run.time(""));
+  run.settings.shadows = true;
+  print(run.time("with-shadows"));
 }
 
 struct SplatRow {
@@ -145,6 +164,9 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
   static const std::map<std::string, void (*)(Run&)> rows{
       {"points", points},
       {"points-full", points_full},
+      {"solid-10M", [](Run& run) { solid(run, 10'000'000); }},
+      {"solid-100M", [](Run& run) { solid(run, 100'000'000); }},
+      {"points-1B", [](Run& run) { solid(run, 1'000'000'000); }},
       {"triangles-1M", [](Run& run) { triangles(run, 4, 3); }},
       {"triangles-10M", [](Run& run) { triangles(run, 13, 8); }},
       {"splats", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3}); }},

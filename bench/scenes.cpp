@@ -18,11 +18,6 @@ test::Collector read_whole(const std::filesystem::path& path) {
   return collector;
 }
 
-double terrain_height_m(double x, double y) {
-  return 60 + 30 * std::sin(0.011 * x) * std::cos(0.013 * y) + 8 * std::sin(0.07 * x + 0.05 * y) +
-         2 * std::sin(0.31 * x) * std::sin(0.29 * y);
-}
-
 /// From green to sand as t goes from 0 to 1, with a grain as a camera's.
 Rgb8 natural_color(double t, test::Random& random) {
   const double grain = random.uniform(-0.03, 0.03);
@@ -30,6 +25,11 @@ Rgb8 natural_color(double t, test::Random& random) {
 }
 
 }  // namespace
+
+double terrain_height_m(double x, double y) {
+  return 60 + 30 * std::sin(0.011 * x) * std::cos(0.013 * y) + 8 * std::sin(0.07 * x + 0.05 * y) +
+         2 * std::sin(0.31 * x) * std::sin(0.29 * y);
+}
 
 Asset terrain_points(std::uint64_t count) {
   const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(count)));

@@ -5,7 +5,9 @@
 
 namespace scanlight::bench {
 
-/// A level 1,000 m square of rolling terrain, with about `count` coloured points on a jittered lattice. It is made and
+double terrain_height_m(double x, double y);
+
+/// A 1,000 m square of rolling terrain, with about `count` coloured points on a jittered lattice. It is made and
 /// imported a strip at a time, so that only the asset need fit in memory.
 Asset terrain_points(std::uint64_t count);
 

@@ -67,7 +67,8 @@ nb::ndarray<Framework...> view_of(const Pictures& pictures, bool batched) {
           shape.data(),
           owner,
           nullptr,
-          pictures.is_float ? nb::dtype<float>() : nb::dtype<std::uint8_t>(),
+          std::array{nb::dtype<std::uint8_t>(), nb::dtype<std::uint16_t>(), nb::dtype<float>()}.at(
+              static_cast<int>(pictures.type)),
           pictures.device == Device::cuda ? nb::device::cuda::value : nb::device::cpu::value};
 }
 
@@ -95,7 +96,10 @@ void bind_arrays(nb::module_& module) {
       .def_ro("height", &Pictures::height)
       .def_ro("width", &Pictures::width)
       .def_ro("channels", &Pictures::channels)
-      .def_ro("is_float", &Pictures::is_float)
+      .def_prop_ro("dtype",
+                   [](const Pictures& pictures) {
+                     return std::array{"uint8", "uint16", "float32"}.at(static_cast<int>(pictures.type));
+                   })
       .def_prop_ro("on_gpu", [](const Pictures& pictures) { return pictures.device == Device::cuda; })
       .def("on_host", &Pictures::on_host, Released())
       .def("save", &Pictures::save, Released())

@@ -47,6 +47,7 @@ void bind_settings(nb::module_& module) {
   bind_group<Settings>(module, "Settings");
   bind_group<ObjectSettings>(module, "ObjectSettings");
   bind_group<Shot>(module, "Shot");
+  bind_group<Light>(module, "Light");
   module.def("nearest_name", nearest_name);
 }
 
@@ -133,6 +134,9 @@ void bind_scene(nb::module_& module) {
   nb::class_<Frame>(module, "Frame")
       .def_ro("color", &Frame::color)
       .def_ro("depth", &Frame::depth)
+      .def_ro("normals", &Frame::normals)
+      .def_ro("labels", &Frame::labels)
+      .def_ro("filled", &Frame::filled)
       .def_ro("views", &Frame::views, nb::rv_policy::copy)
       .def_ro("milliseconds", &Frame::milliseconds)
       .def_ro("passes", &Frame::passes)
@@ -158,6 +162,8 @@ void bind_scene(nb::module_& module) {
       .def("objects", &Scene::objects, Released())
       .def("settings", &Scene::settings, Released())
       .def("set_settings", &Scene::set_settings, Released())
+      .def("lights", &Scene::lights, Released())
+      .def("set_lights", &Scene::set_lights, Released())
       .def("shot", &Scene::shot, Released())
       .def(
           "up", [](const Scene& scene) { return to_string(scene.up()); }, Released())
@@ -178,7 +184,10 @@ void bind_scene(nb::module_& module) {
   nb::class_<Outputs>(module, "Outputs")
       .def(nb::init<>())
       .def_rw("color", &Outputs::color)
-      .def_rw("depth", &Outputs::depth);
+      .def_rw("depth", &Outputs::depth)
+      .def_rw("normals", &Outputs::normals)
+      .def_rw("labels", &Outputs::labels)
+      .def_rw("filled", &Outputs::filled);
 }
 
 }  // namespace

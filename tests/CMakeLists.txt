@@ -11,3 +11,15 @@ if(SCANLIGHT_PYTHON)
   set_tests_properties(python PROPERTIES ENVIRONMENT
                        "PYTHONPATH=${PROJECT_BINARY_DIR}/python;SCANLIGHT_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endif()
+
+# The example is built as a user would build it, against an installed copy. This target only keeps it linted.
+add_library(example_objects OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/examples/cpp/spiral.cpp)
+target_link_libraries(example_objects PRIVATE scanlight)
+set(prefix ${CMAKE_CURRENT_BINARY_DIR}/installed)
+add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+add_test(NAME example
+         COMMAND ${CMAKE_CTEST_COMMAND} --build-and-test ${PROJECT_SOURCE_DIR}/examples/cpp example --build-generator Ninja
+                 --build-options --fresh -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                 -DCMAKE_EXE_LINKER_FLAGS=${CMAKE_EXE_LINKER_FLAGS} --test-command spiral)
+set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(example PROPERTIES FIXTURES_REQUIRED installed)

@@ -5,6 +5,7 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
+#include <ranges>
 
 #include "terminal.h"
 
@@ -23,12 +24,10 @@ void print_notes(const Arguments& arguments, const std::vector<std::string>& not
 }
 
 /// Before the work, which may take long.
-void check_folders(std::initializer_list<fs::path> outputs) {
-  for (const fs::path& output : outputs) {
-    if (std::error_code absent; output.has_parent_path() && !fs::is_directory(output.parent_path(), absent)) {
-      throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(),
-                              output.parent_path().string()));
-    }
+void check_folder(const fs::path& output) {
+  if (std::error_code absent; output.has_parent_path() && !fs::is_directory(output.parent_path(), absent)) {
+    throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(),
+                            output.parent_path().string()));
   }
 }
 
@@ -129,7 +128,7 @@ void run_import(const Arguments& arguments) {
 }
 
 void run_export(const Arguments& arguments) {
-  check_folders({arguments.output});
+  check_folder(arguments.output);
   check_export_name(arguments.output);
   const Scene scene = open_scene(arguments);
   refuse_if_empty(scene, arguments);
@@ -139,20 +138,36 @@ void run_export(const Arguments& arguments) {
 }
 
 void run_render(const Arguments& arguments) {
-  if (arguments.output.empty() && arguments.depth.empty()) throw UsageError("give -o PICTURE, --depth FILE or both.");
-  if (arguments.output == arguments.depth) throw UsageError("-o and --depth name the same file.");
+  struct Wanted {
+    const fs::path& path;
+    Content content;
+    Pictures Frame::* pictures;
+  };
+  const std::array<Wanted, 5> all{{{arguments.output, Content::color, &Frame::color},
+                                   {arguments.depth, Content::depth, &Frame::depth},
+                                   {arguments.normals, Content::normals, &Frame::normals},
+                                   {arguments.labels, Content::labels, &Frame::labels},
+                                   {arguments.filled, Content::filled, &Frame::filled}}};
+  auto wanted = all | std::views::filter([](const Wanted& output) { return !output.path.empty(); });
+  if (wanted.empty()) throw UsageError("give -o PICTURE, or another output such as --depth FILE.");
+  for (const Wanted& output : wanted) {
+    check_picture_name(output.path, output.content);
+    if (std::ranges::count_if(all, [&](const Wanted& other) { return other.path == output.path; }) > 1) {
+      throw UsageError(output.path.string() + ": is named for two outputs.");
+    }
+    check_folder(output.path);
+  }
+  check_folder(arguments.stats);
   const Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(arguments.output),
-                        !arguments.depth.empty()};
-  if (outputs.depth) check_depth_name(arguments.depth);
-  check_folders({arguments.output, arguments.depth, arguments.stats});
+                        !arguments.depth.empty(), !arguments.normals.empty(), !arguments.labels.empty(),
+                        !arguments.filled.empty()};
 
   const Scene scene = open_scene(arguments);
   refuse_if_empty(scene, arguments);
   const PosedCamera view = scene.compose(arguments.shot.over(scene.shot()));
   const Frame frame = scene.render(view.camera, view.pose, outputs);
   stop_if_interrupted();
-  if (!arguments.output.empty()) frame.color.save(arguments.output);
-  if (outputs.depth) frame.depth.save(arguments.depth);
+  for (const Wanted& output : wanted) (frame.*output.pictures).save(output.path);
   if (!arguments.stats.empty()) write_stats(arguments.stats, scene, view, frame);
 
   print_notes(arguments, scene.notes());

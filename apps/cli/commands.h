@@ -19,7 +19,7 @@ struct Given {
 
 struct Arguments {
   Paths inputs;
-  std::filesystem::path output, depth, stats;
+  std::filesystem::path output, depth, normals, labels, filled, stats;
   bool json = false, quiet = false;
   Given<Resources> resources;
   Given<LoadSettings> load;

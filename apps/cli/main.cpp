@@ -38,6 +38,12 @@ class Grammar {
         ->type_name("FILE");
     render->add_option("--depth", arguments_.depth, "Its depth: .npy or .exr (metres), .png (millimetres).")
         ->type_name("FILE");
+    render->add_option("--normals", arguments_.normals, "Normals in the world's axes: .exr, .npy or .png.")
+        ->type_name("FILE");
+    render->add_option("--labels", arguments_.labels, "The label of the object in each pixel: .png or .npy.")
+        ->type_name("FILE");
+    render->add_option("--filled", arguments_.filled, "A mask of the holes among solid points that were filled.")
+        ->type_name("FILE");
     render->add_option("--stats", arguments_.stats, "Time and primitives drawn, as JSON.")->type_name("FILE");
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);

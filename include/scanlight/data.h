@@ -4,8 +4,11 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "scanlight/error.h"
 
 namespace scanlight {
 
@@ -80,6 +83,19 @@ struct Mesh {
   std::vector<Float2> uvs;                              ///< Optional; (0, 0) is the texture's top left corner.
   std::vector<Float4> colors;                           ///< Optional, linear RGBA; multiplies the base colour.
   Material material;
+};
+
+enum class LightType { point, spot, directional };
+
+/// A lamp as in glTF. A white matte surface that faces one of intensity pi from a metre away is just white.
+struct SCANLIGHT_API Light {
+  LightType type = LightType::point;
+  Double3 position = {0, 0, 0};
+  Double3 direction = {0, 0, -1};  ///< The way its light goes.
+  Double3 color = {1, 1, 1};       ///< Linear.
+  double intensity = 100;
+  std::optional<double> range;
+  double inner_angle = 30, outer_angle = 45;  ///< Degrees from a spot's axis at which it starts to fade, and ends.
 };
 
 }  // namespace scanlight

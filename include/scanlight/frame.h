@@ -14,35 +14,40 @@ namespace scanlight {
 struct Outputs {
   ColorFormat color = ColorFormat::srgb8;
   bool depth = true;
+  bool normals = false, labels = false, filled = false;
 };
+
+enum class Content { color, depth, normals, labels, filled };
+enum class SampleType { uint8, uint16, float32 };
 
 /// One output for each view of a batch, as a dense array [count][height][width][channels] in the memory of the device
 /// that rendered it. It stays valid for as long as it is held, and copies share it.
 struct SCANLIGHT_API Pictures {
   int count = 0, height = 0, width = 0, channels = 0;
-  bool is_float = false;  ///< float32, or else uint8.
+  Content content = Content::color;
+  SampleType type = SampleType::uint8;
   Device device = Device::cpu;
   std::shared_ptr<void> data;                      ///< Null if this output was not asked for.
   std::function<void(void* target)> copy_to_host;  ///< Set if the device is a GPU.
 
   std::size_t size() const { return static_cast<std::size_t>(count) * height * width * channels; }
+  std::size_t size_bytes() const { return size() << static_cast<int>(type); }
   /// The same pictures in host memory; not a copy if they are there already.
   Pictures on_host() const;
 
   /// For pictures in host memory, of that type.
   std::span<const std::uint8_t> bytes() const;
+  std::span<const std::uint16_t> shorts() const;
   std::span<const float> floats() const;
 
-  /// Writes one picture, whole or not at all. Colour goes to PNG and JPEG as 8-bit sRGB and to EXR and NPY as linear
-  /// floats. Depth goes to EXR and NPY in metres, and to PNG as 16-bit millimetres, with 0 for no hit or beyond 65.535
-  /// m.
+  /// Writes one picture, whole or not at all, as PNG, JPEG, EXR or NPY. docs/rendering.md says how each holds what.
   void save(const std::filesystem::path& path, int index = 0) const;
 };
 
 /// How save() would store colour under this name. Throws UsageError if it cannot.
 SCANLIGHT_API ColorFormat color_format_for(const std::filesystem::path& path);
-/// Throws UsageError if save() cannot store depth under this name.
-SCANLIGHT_API void check_depth_name(const std::filesystem::path& path);
+/// Throws UsageError if save() cannot store this content under this name.
+SCANLIGHT_API void check_picture_name(const std::filesystem::path& path, Content content);
 
 struct ViewStats {
   /// The primitives of the clusters that survived culling.
@@ -52,7 +57,10 @@ struct ViewStats {
 
 struct Frame {
   Pictures color;
-  Pictures depth;  ///< Metres along the optical axis; infinite where nothing is hit.
+  Pictures depth;    ///< Metres along the optical axis; infinite where nothing is hit.
+  Pictures normals;  ///< Unit vectors in the world's axes that face the camera; zero where nothing is hit.
+  Pictures labels;   ///< Of the objects, in 16 bits; 0 where nothing is hit.
+  Pictures filled;   ///< 255 where a hole among solid points was filled, and otherwise 0.
   std::vector<ViewStats> views;
   double milliseconds = 0;  ///< For the whole batch, from the call to finished outputs on the device.
   int passes = 0;

@@ -45,6 +45,10 @@ class SCANLIGHT_API Scene {
   void remove(const Object& object);
   std::vector<Object> objects() const;
 
+  /// Besides the sun, the sky and those that objects bring from their files.
+  std::vector<Light> lights() const;
+  void set_lights(const std::vector<Light>& lights);
+
   Settings settings() const;
   void set_settings(const Settings& settings);
   /// The `camera` of a scene file, or else the default.

@@ -14,9 +14,11 @@
 namespace scanlight {
 
 enum class Device { automatic, cpu, cuda };
-enum class PointMode { points };
+enum class PointMode { points, cones, solid };
 enum class Colorize { colors, intensity, rainbow_intensity, rainbow_height, classes };
-enum class Lighting { unlit, full };
+enum class Lighting { unlit, shadows, full };
+enum class HiddenPoints { screen, prepass };
+enum class PointNormals { imported, depth };
 enum class Selection { frustum, distance };
 enum class Projection { pinhole, orthographic };
 enum class ColorFormat { srgb8, linear, none };
@@ -34,6 +36,10 @@ struct Sun {
   bool on = true;
 
   friend bool operator==(const Sun&, const Sun&) = default;
+};
+
+struct Visibility {
+  bool camera = true, shadow = true, lidar = true;
 };
 
 /// What the work may use.
@@ -59,6 +65,11 @@ struct SCANLIGHT_API Look {
   std::optional<PointMode> points;
   std::optional<Colorize> colorize;
   std::optional<double> point_size;
+  std::optional<double> point_size_m;
+  std::optional<double> min_point_size;
+  std::optional<double> point_scale;
+  std::optional<double> shadow_point_size;
+  std::optional<double> shadow_bias;
 };
 
 /// How a scene is rendered.
@@ -71,7 +82,20 @@ struct SCANLIGHT_API Settings : Look {
   int supersample = 1;
   std::optional<Double3> background;
   Sun sun;
+  std::optional<std::string> time;
+  std::optional<std::array<double, 2>> location;
   double sky = 1;
+  double overcast = 0;
+  std::optional<double> fog;
+  bool shadows = true;
+  double shadow_texel = 3;
+  HiddenPoints hidden_points = HiddenPoints::screen;
+  double hole_size = 1;
+  std::optional<double> fill_below;
+  int guard_band = 16;
+  PointNormals point_normals = PointNormals::imported;
+  int normal_smoothing = 0;
+  bool sky_blend = false;
 };
 
 /// Where an object stands and how it looks.
@@ -81,6 +105,8 @@ struct SCANLIGHT_API ObjectSettings : Look {
   Double3 rotation = {0, 0, 0};
   Double3 scale = {1, 1, 1};
   int label = 0;
+  Visibility visible_to;
+  double light_scale = 1;
 };
 
 /// A picture to take. What is left out is chosen so that it frames the bulk of the scene.
@@ -104,7 +130,7 @@ struct SCANLIGHT_API SettingInfo {
 };
 
 /// The settings of a group, with their present values. Group is Resources, LoadSettings, Settings,
-/// ObjectSettings or Shot.
+/// ObjectSettings, Shot or Light.
 template <class Group>
 SCANLIGHT_API std::vector<SettingInfo> describe(const Group& group);
 

@@ -134,8 +134,8 @@ class Points(Asset):
 class Splats(Asset):
     """Gaussian splats from arrays, which are copied.
 
-    `scales` are in metres and `opacities` from 0 to 1, not logarithms and logits. `rotations` are w, x, y, z. Give either
-    `colors`, as for Points, or `sh` of shape [N, 1, 4, 9 or 16, 3].
+    `scales` are in metres and `opacities` from 0 to 1, not logarithms and logits. `rotations` are w, x, y, z. Give
+    either `colors`, as for Points, or `sh` of shape [N, 1, 4, 9 or 16, 3].
     """
 
     def __init__(
@@ -177,8 +177,8 @@ class Splats(Asset):
 class Mesh(Asset):
     """Triangles from arrays, which are copied.
 
-    Vertex `colors` and the `texture`, of shape [H, W, 3 or 4], are sRGB as for Points; `base_color` and `emission` are linear.
-    The base colour defaults to white under colours or a texture, and otherwise to light grey.
+    Vertex `colors` and the `texture`, of shape [H, W, 3 or 4], are sRGB as for Points; `base_color` and `emission`
+    are linear. The base colour defaults to white under colours or a texture, and otherwise to light grey.
     """
 
     def __init__(

@@ -55,7 +55,7 @@ _AXES = {"x": (1, 0, 0), "y": (0, 1, 0), "z": (0, 0, 1), "-x": (-1, 0, 0), "-y":
 
 
 def look_at(eye: ArrayLike, target: ArrayLike, up: str | ArrayLike = "z") -> NDArray[np.float64]:
-    """world_from_camera for an upright camera. `up` is an axis such as "-y", or its vector; `scene.up` is the scene's."""
+    """world_from_camera for an upright camera. `up` is an axis such as "-y" or `scene.up`, or its vector."""
     if not isinstance(up, str):
         signs = tuple(np.sign(shaped("up", up, float, 3)))
         up = next((name for name, vector in _AXES.items() if vector == signs), str(up))

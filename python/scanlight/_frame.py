@@ -17,7 +17,7 @@ class DeviceArray:
         self._pictures, self._batched = pictures, batched
         batch = (pictures.count,) if batched else ()
         self.shape = (*batch, pictures.height, pictures.width, *((pictures.channels,) if pictures.channels > 1 else ()))
-        self.dtype = np.dtype(np.float32 if pictures.is_float else np.uint8)
+        self.dtype = np.dtype(pictures.dtype)
 
     def __dlpack__(self, *, stream: object = None, **options: Any) -> Any:
         del stream  # The pictures were complete when render returned, so no stream has to wait.
@@ -39,14 +39,14 @@ class DeviceArray:
 
 
 class Frame:
-    """The outputs of one view, or of a batch with one more leading axis. They stay valid for as long as they are held."""
+    """The outputs of one view, or of a batch with a leading axis. They stay valid for as long as they are held."""
 
     def __init__(self, core: _core.Frame, batched: bool) -> None:
         self._core, self._batched = core, batched
 
     def _array(self, pictures: _core.Pictures, name: str) -> NDArray[Any] | DeviceArray:
         if pictures.count == 0:
-            raise _core.UsageError(f"{name} was not rendered.")
+            raise _core.UsageError(f"the output {name} was not rendered. Ask render() for it.")
         return DeviceArray(pictures, self._batched) if pictures.on_gpu else pictures.numpy(self._batched)
 
     @cached_property
@@ -59,9 +59,24 @@ class Frame:
         """[H, W] float32 metres along the optical axis; infinite where nothing is hit."""
         return self._array(self._core.depth, "depth")
 
+    @cached_property
+    def normals(self) -> NDArray[Any] | DeviceArray:
+        """[H, W, 3] float32 unit vectors in the world's axes that face the camera; zero where nothing is hit."""
+        return self._array(self._core.normals, "normals")
+
+    @cached_property
+    def labels(self) -> NDArray[Any] | DeviceArray:
+        """[H, W] uint16; 0 where nothing is hit."""
+        return self._array(self._core.labels, "labels")
+
+    @cached_property
+    def filled(self) -> NDArray[Any] | DeviceArray:
+        """[H, W] uint8; 255 where a hole among solid points was filled."""
+        return self._array(self._core.filled, "filled")
+
     @property
     def stats(self) -> dict[str, Any]:
-        """The time and work of the call, with `drawn` summed over a batch and the largest `pixel_error` of its views."""
+        """The time and work of the call, with a batch's `drawn` summed and its largest `pixel_error`."""
         core, views = self._core, self._core.views
         return {
             "ms": core.milliseconds,
@@ -72,8 +87,11 @@ class Frame:
             "resident_bytes": core.resident_bytes,
         }
 
-    def save(self, color: Path | None = None, *, depth: Path | None = None, index: int = 0) -> None:
+    def save(self, color: Path | None = None, *, depth: Path | None = None, normals: Path | None = None, labels: Path | None = None,
+             filled: Path | None = None, index: int = 0) -> None:
         """Writes the pictures of one view, as the command line does."""
-        for pictures, path in ((self._core.color, color), (self._core.depth, depth)):
+        core = self._core
+        paths = color, depth, normals, labels, filled
+        for pictures, path in zip((core.color, core.depth, core.normals, core.labels, core.filled), paths, strict=True):
             if path is not None:
                 pictures.save(path, index)

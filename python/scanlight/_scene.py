@@ -1,5 +1,6 @@
 """Scenes and their objects."""
 
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -76,7 +77,7 @@ class Scene(_settings.SettingsAsAttributes):
         self._core.set_settings(group)
 
     def add(self, asset: Asset, *, pose: ArrayLike | None = None, **settings: Any) -> Object:
-        """Places an asset, by a [4, 4] `pose` or by `position`, `rotation` and `scale`, with any settings of an object."""
+        """Places an asset, by a [4, 4] `pose` or by `position`, `rotation` and `scale`, with any other settings."""
         if not isinstance(asset, Asset):
             raise _core.UsageError("add takes an asset, such as scanlight.load(path) or scanlight.Points(positions).")
         if pose is not None and settings.keys() & {"position", "rotation", "scale"}:
@@ -92,6 +93,19 @@ class Scene(_settings.SettingsAsAttributes):
     @property
     def objects(self) -> list[Object]:
         return [Object(core) for core in self._core.objects()]
+
+    @property
+    def lights(self) -> tuple[dict[str, Any], ...]:
+        """Lamps, each a dict of settings such as `position` and `intensity`. Assign a whole sequence to change them."""
+        return tuple(_settings.as_dict(light) for light in self._core.lights())
+
+    @lights.setter
+    def lights(self, lights: Iterable[Mapping[str, object]]) -> None:
+        groups = []
+        for settings in lights:
+            groups.append(_core.Light())
+            _settings.apply(settings, groups[-1])
+        self._core.set_lights(groups)
 
     @property
     def up(self) -> str:
@@ -131,6 +145,9 @@ class Scene(_settings.SettingsAsAttributes):
         *,
         color: Literal["srgb8", "linear"] | None = "srgb8",
         depth: bool = True,
+        normals: bool = False,
+        labels: bool = False,
+        filled: bool = False,
         **settings: Any,
     ) -> Frame:
         """Renders from world_from_camera, [4, 4], or from a batch, [N, 4, 4]. Settings hold for this call alone.
@@ -149,6 +166,7 @@ class Scene(_settings.SettingsAsAttributes):
         )
         outputs, group = _core.Outputs(), self._read()
         outputs.color, outputs.depth = _core.ColorFormat[color or "none"], depth
+        outputs.normals, outputs.labels, outputs.filled = normals, labels, filled
         _settings.apply(settings, group)
         return Frame(self._core.render(camera._to_core(), poses, outputs, group), batched)
 

@@ -28,13 +28,16 @@ def _to_text(value: object, setting: _core.SettingInfo) -> str:
             raise _core.UsageError(f"{setting.name} needs the keys {', '.join(parts)}.")
         value = [value[part] for part in parts]
     if isinstance(value, Iterable) and not isinstance(value, str) and getattr(value, "ndim", 1) > 0:
-        return ("\n" if setting.is_list else ",").join(_to_text(item, setting) for item in value)
+        items = [_to_text(item, setting) for item in value]
+        return ("\n" if setting.is_list else ",").join(items) if items else _to_text(None, setting)
     return str(value)
 
 
 def _from_text(setting: _core.SettingInfo) -> Any:
     if setting.is_list:
         return setting.value.splitlines()
+    if setting.form == "on|off":
+        return setting.value == "on"
     if setting.value in ("", "none"):
         return None
     try:
@@ -42,6 +45,10 @@ def _from_text(setting: _core.SettingInfo) -> Any:
     except ValueError:
         return setting.value
     return numbers if len(numbers) > 1 else numbers[0]
+
+
+def as_dict(group: _Group) -> dict[str, Any]:
+    return {setting.name: _from_text(setting) for setting in group.describe()}
 
 
 def _unknown(name: str, groups: Iterable[type[_Group]]) -> str:
@@ -73,10 +80,9 @@ class SettingsAsAttributes(ABC):
         if name.startswith("_"):
             raise AttributeError(name)
         group = self._read()
-        for setting in group.describe():
-            if setting.name == name:
-                return _from_text(setting)
-        raise AttributeError(_unknown(name, [type(group)]))
+        if name not in _table(type(group)):
+            raise AttributeError(_unknown(name, [type(group)]))
+        return as_dict(group)[name]
 
     def __setattr__(self, name: str, value: object) -> None:
         if hasattr(type(self), name):

@@ -15,6 +15,7 @@ endif()
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(scanlightConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+set_target_properties(scanlight PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}")
 install(TARGETS scanlight EXPORT scanlight)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ TYPE INCLUDE)
 install(EXPORT scanlight FILE scanlightConfig.cmake NAMESPACE scanlight:: DESTINATION lib/cmake/scanlight)

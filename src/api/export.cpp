@@ -199,10 +199,13 @@ std::vector<std::string> Scene::export_to(const std::filesystem::path& path, con
     }
   }
   World world;
-  state_->describe_world(state_->settings, world);
-  std::erase_if(world.instances, [](const Instance& instance) { return instance.asset->info().count == 0; });
+  const Axis up = state_->up(state_->settings);
+  for (const Object& object : state_->objects) {
+    if (object.asset().count() > 0)
+      world.instances.push_back({object.state().data().paged, object.state().world_from_asset(up)});
+  }
   if (world.instances.empty()) fail_in(path, "was not written, because the scene is empty.");
-  return state_->arena.execute([&] { return Exporter(world, state_->up(state_->settings), path, progress).run(); });
+  return state_->arena.execute([&] { return Exporter(world, up, path, progress).run(); });
 }
 
 }  // namespace scanlight

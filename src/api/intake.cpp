@@ -4,6 +4,7 @@
 #include "base/fail.h"
 #include "io/formats/formats.h"
 #include "io/points/crs.h"
+#include "scene/world.h"
 
 namespace scanlight {
 namespace {
@@ -116,6 +117,7 @@ void Intake::add(io::Model model) {
     }
     if (above) {
       above = *above * node.parent_from_node;
+      if (node.light) info_.lights.push_back(transformed(*node.light, *above));
       for (const int mesh : node.meshes) placed_.push_back({&kept.meshes[mesh], *above});
     }
     asset_from_node.push_back(above);

@@ -23,8 +23,7 @@ Encoder encoder_for(const std::filesystem::path& path) {
 template <class T>
 std::span<const T> values_of(const Pictures& pictures) {
   if (pictures.device != Device::cpu) fail_usage("these pictures are on the GPU; call on_host() first.");
-  if (pictures.is_float != std::is_same_v<T, float>)
-    fail_usage("these pictures hold {}.", pictures.is_float ? "floats" : "bytes");
+  if (pictures.size_bytes() != pictures.size() * sizeof(T)) fail_usage("these pictures hold another type of sample.");
   return {static_cast<const T*>(pictures.data.get()), pictures.size()};
 }
 
@@ -35,53 +34,59 @@ ColorFormat color_format_for(const std::filesystem::path& path) {
   return encoder == io::encode_exr || encoder == io::encode_npy ? ColorFormat::linear : ColorFormat::srgb8;
 }
 
-void check_depth_name(const std::filesystem::path& path) {
-  if (encoder_for(path) == io::encode_jpeg)
-    fail_usage("{}: JPEG cannot hold depth. Use .npy, .exr or .png.", path.string());
+void check_picture_name(const std::filesystem::path& path, Content content) {
+  if (encoder_for(path) == io::encode_jpeg && content != Content::color) {
+    constexpr std::array kNames{"colour", "depth", "normals", "labels", "a mask"};
+    fail_usage("{}: JPEG cannot hold {}. Use .npy, .exr or .png.", path.string(), kNames.at(static_cast<int>(content)));
+  }
 }
 
 Pictures Pictures::on_host() const {
   if (device == Device::cpu) return *this;
-  Pictures copy{count,
-                height,
-                width,
-                channels,
-                is_float,
-                Device::cpu,
-                std::make_shared_for_overwrite<float[]>(is_float ? size() : ceil_div(size(), sizeof(float)))};
+  Pictures copy{
+      count,   height, width,       channels,
+      content, type,   Device::cpu, std::make_shared_for_overwrite<float[]>(ceil_div(size_bytes(), sizeof(float)))};
   copy_to_host(copy.data.get());
   return copy;
 }
 
+std::span<const std::uint16_t> Pictures::shorts() const { return values_of<std::uint16_t>(*this); }
 std::span<const std::uint8_t> Pictures::bytes() const { return values_of<std::uint8_t>(*this); }
 std::span<const float> Pictures::floats() const { return values_of<float>(*this); }
 
 void Pictures::save(const std::filesystem::path& path, int index) const {
   if (!data) fail_usage("{}: that output was not rendered.", path.string());
   if (index < 0 || index >= count) fail_usage("there is no picture {} in a batch of {}.", index, count);
-  if (channels == 1) check_depth_name(path);
+  check_picture_name(path, content);
   const Pictures host = on_host();
   const std::size_t each = size() / count;
-  const auto write = [&](const void* samples, io::Sample type) {
-    write_file(path, encoder_for(path)({samples, width, height, channels, type}));
+  const auto write = [&](const void* samples, io::Sample stored) {
+    write_file(path, encoder_for(path)({samples, width, height, channels, stored}));
   };
-  const auto write_converted = [&](const auto& values, io::Sample type, const auto& convert) {
+  const auto write_converted = [&](const auto& values, io::Sample stored, const auto& convert) {
     std::vector<decltype(convert(values[0]))> converted(each);
     std::ranges::transform(values.subspan(index * each, each), converted.begin(), convert);
-    write(converted.data(), type);
+    write(converted.data(), stored);
   };
 
-  const bool as_float = color_format_for(path) == ColorFormat::linear;
-  if (as_float && is_float) return write(&host.floats()[index * each], io::Sample::f32);
-  if (!as_float && !is_float) return write(&host.bytes()[index * each], io::Sample::u8);
-  if (as_float) {
+  const bool as_float =
+      encoder_for(path) == io::encode_exr || (encoder_for(path) == io::encode_npy && content == Content::color);
+  const bool as_is = encoder_for(path) == io::encode_npy ? content != Content::color || type == SampleType::float32
+                                                         : as_float == (type == SampleType::float32);
+  if (as_is)
+    return write(static_cast<const std::byte*>(host.data.get()) + index * size_bytes() / count,
+                 static_cast<io::Sample>(type));
+  if (type == SampleType::uint16)
+    return write_converted(host.shorts(), io::Sample::f32, [](float label) { return label; });
+  if (type == SampleType::uint8)
     return write_converted(host.bytes(), io::Sample::f32, [](std::uint8_t byte) { return linear_of_byte()[byte]; });
+  if (content == Content::depth) {
+    return write_converted(host.floats(), io::Sample::u16, [](float depth_m) {
+      return static_cast<std::uint16_t>(depth_m <= 65.535F ? std::lrint(depth_m * 1000.0) : 0);
+    });
   }
-  if (channels == 3)
-    return write_converted(host.floats(), io::Sample::u8,
-                           [](float linear) { return to_byte(exact_srgb_from_linear(linear)); });
-  write_converted(host.floats(), io::Sample::u16, [](float depth_m) {
-    return static_cast<std::uint16_t>(depth_m <= 65.535F ? std::lrint(depth_m * 1000.0) : 0);
+  write_converted(host.floats(), io::Sample::u8, [&](float value) {
+    return to_byte(content == Content::color ? exact_srgb_from_linear(value) : (value + 1) / 2);
   });
 }
 

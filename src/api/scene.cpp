@@ -86,6 +86,7 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
   }
   state_->settings = file.settings;
   state_->shot = file.shot;
+  state_->lights.insert(state_->lights.end(), file.lights.begin(), file.lights.end());
   return {state_->objects.begin() + std::ssize(before), state_->objects.end()};
 }
 
@@ -93,11 +94,23 @@ void Scene::remove(const Object& object) {
   const std::scoped_lock lock(*state_->mutex);
   if (std::erase(state_->objects, object) == 0) fail_usage("that object is not in this scene.");
   state_->world.instances.clear();
+  state_->casters.instances.clear();
 }
 
 std::vector<Object> Scene::objects() const {
   const std::scoped_lock lock(*state_->mutex);
   return state_->objects;
+}
+
+std::vector<Light> Scene::lights() const {
+  const std::scoped_lock lock(*state_->mutex);
+  return state_->lights;
+}
+
+void Scene::set_lights(const std::vector<Light>& lights) {
+  for (const Light& light : lights) check(light);
+  const std::scoped_lock lock(*state_->mutex);
+  state_->lights = lights;
 }
 
 Settings Scene::settings() const {

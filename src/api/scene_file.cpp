@@ -38,11 +38,17 @@ class Parser {
       if (key.Scalar() == "objects") {
         if (!value.IsSequence()) reject(key, "objects must be a list, each item starting with `- file:`.");
         for (const YAML::Node& object : value) scene.objects.push_back(read_object(object, load));
+      } else if (key.Scalar() == "lights") {
+        if (!value.IsSequence()) reject(key, "lights must be a list, each item starting with `- position:`.");
+        for (const YAML::Node& keys : value) {
+          Light& light = scene.lights.emplace_back();
+          for_each_key(keys, [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, light); });
+        }
       } else if (key.Scalar() == "camera") {
         for_each_key(value,
                      [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, scene.shot); });
       } else {
-        assign(key, value, {"objects", "camera"}, scene.settings);
+        assign(key, value, {"objects", "lights", "camera"}, scene.settings);
       }
     });
     if (scene.objects.empty()) fail_in(path_, "has no objects. List its files under `objects`.");
@@ -121,6 +127,7 @@ class Parser {
         reject(key, fmt::format("{} must be {}.", setting.name, setting.form));
       items.push_back(item.Scalar());
     }
+    if (items.empty() && setting.form.ends_with("|none")) return "none";
     return fmt::to_string(fmt::join(items, setting.is_list ? "\n" : ","));
   }
 

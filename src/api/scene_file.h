@@ -16,6 +16,7 @@ struct SceneFile {
   Settings settings;
   Shot shot;
   std::vector<Entry> objects;
+  std::vector<Light> lights;
 };
 
 /// What the file does not set stays as in `start` and, for each object, as in `load`, whose up axis is not passed on.

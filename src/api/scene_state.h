@@ -32,6 +32,7 @@ struct Scene::State {
   Resources resources;
   tbb::task_arena arena;
   std::vector<Object> objects;
+  std::vector<Light> lights;
   Settings settings;
   Shot shot;
 
@@ -40,13 +41,15 @@ struct Scene::State {
   std::vector<Vec3d> outline_m(Axis scene_up) const;
   /// Settles every default.
   void describe_world(const Settings& with, World& world) const;
+  /// What the sun sees of that world. False if no shadow would show.
+  bool describe_casters(const Settings& with, const World& seen, World& casters) const;
 
   /// Made on first use, so that a scene that is only exported never starts a GPU.
   Renderer& renderer();
   std::unique_ptr<Renderer> made_renderer;
   Device device = Device::cpu;  ///< Of made_renderer.
 
-  World world;  ///< Kept for its memory.
+  World world, casters;  ///< Kept for their memory.
 };
 
 /// Checks that a pose is finite, affine and not singular.

@@ -53,7 +53,26 @@ bool parse(std::string_view text, std::uint64_t& value) {
   return !text.ends_with('B') && parse_scaled(text, 1000, value);
 }
 bool parse(std::string_view text, ByteSize& value) { return parse_scaled(text, 1024, value.bytes); }
-bool parse(std::string_view text, Double3& value) { return parse_numbers(text, ",", value); }
+
+bool parse(std::string_view text, bool& value) {
+  const auto is_one_of = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::any_of(words, [&](std::string_view word) {
+      return std::ranges::equal(text, word, {}, [](unsigned char letter) { return std::tolower(letter); });
+    });
+  };
+  value = is_one_of({"on", "true", "yes"});
+  return value || is_one_of({"off", "false", "no"});
+}
+
+bool parse(std::string_view text, Visibility& value) {
+  value = {false, false, false};
+  for (const auto part : std::views::split(text, ',')) {
+    const std::string_view word = trim({part.begin(), part.end()});
+    if (word != "camera" && word != "shadow" && word != "lidar") return text == "none";
+    (word == "camera" ? value.camera : word == "shadow" ? value.shadow : value.lidar) = true;
+  }
+  return true;
+}
 
 bool parse(std::string_view text, std::array<int, 2>& size) {
   const std::size_t cross = text.find_first_of("xX,");

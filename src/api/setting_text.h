@@ -19,7 +19,12 @@ bool parse(std::string_view text, int& value);
 bool parse(std::string_view text, std::uint64_t& value);
 /// Takes K, M, G and T as powers of 1024.
 bool parse(std::string_view text, ByteSize& value);
-bool parse(std::string_view text, Double3& value);
+template <std::size_t Count>
+bool parse(std::string_view text, std::array<double, Count>& values) {
+  return parse_numbers(text, ",", values);
+}
+bool parse(std::string_view text, bool& value);
+bool parse(std::string_view text, Visibility& value);
 bool parse(std::string_view text, std::array<int, 2>& size);
 bool parse(std::string_view text, Sun& sun);
 bool parse(std::string_view text, std::string& value);
@@ -40,6 +45,12 @@ template <class T>
 std::string format(const T& value) {
   if constexpr (Named<T>) {
     return std::string(name_of(value));
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return value ? "on" : "off";
+  } else if constexpr (std::is_same_v<T, Visibility>) {
+    const std::string all = fmt::format("{}{}{}", value.camera ? ",camera" : "", value.shadow ? ",shadow" : "",
+                                        value.lidar ? ",lidar" : "");
+    return all.empty() ? "none" : all.substr(1);
   } else if constexpr (std::is_same_v<T, ByteSize>) {
     return fmt::to_string(value.bytes);
   } else if constexpr (std::is_same_v<T, Sun>) {

@@ -7,6 +7,7 @@
 
 #include "api/setting_field.h"
 #include "base/fail.h"
+#include "light/sun_position.h"
 #include "scanlight/camera.h"
 
 namespace scanlight {
@@ -15,19 +16,37 @@ namespace {
 template <class Group>
 using Table = std::vector<Field<Group>>;
 
+template <class Group>
+Field<Group>& row_of(Table<Group>& table, std::string_view name) {
+  return *std::ranges::find(table, name, &Field<Group>::name);
+}
+
 template <class G>
 Table<G> with_look(Table<G> table) {
-  table.insert(table.end(),
-               {
-                   field<G>("lighting", &Look::lighting, "",
-                            "How light falls. Default: unlit for coloured points and splats, full for the rest."),
-                   field<G>("points", &Look::points, "", "How points are drawn."),
-                   field<G>("colorize", &Look::colorize, "",
-                            "What colours points. Default: colors, else intensity, else rainbow-height."),
-                   field<G>("point_size", &Look::point_size, "PX",
-                            "A constant diameter for points. Default: each about as wide as the gap to its neighbours.",
-                            {0, 128}),
-               });
+  table.insert(
+      table.end(),
+      {
+          field<G>("lighting", &Look::lighting, "",
+                   "With shadows, colours stay as captured but take shadows. Default: unlit for coloured points, full "
+                   "for meshes and other points."),
+          field<G>("points", &Look::points, "",
+                   "Dots, cones that meet along straight borders, or a closed surface. Default: solid."),
+          field<G>("colorize", &Look::colorize, "",
+                   "What colours points. Default: colors, else intensity, else rainbow-height."),
+          field<G>("point_size", &Look::point_size, "PX",
+                   "A constant diameter for dots and cones. Default: about the gap to their neighbours, up to 12.",
+                   {0, 128}),
+          field<G>("point_size_m", &Look::point_size_m, "M", "One diameter in metres for every point, in any mode.",
+                   {0, 1e6}),
+          field<G>("min_point_size", &Look::min_point_size, "PX", "The least diameter of dots and cones. Default: 1.",
+                   {0, 128}),
+          field<G>("point_scale", &Look::point_scale, "FACTOR",
+                   "Scales the size that each point got from its neighbours. Default: 1.", {0, 100}),
+          field<G>("shadow_point_size", &Look::shadow_point_size, "FACTOR",
+                   "Scales points where they cast shadows. Default: 1.25.", {0, 100}),
+          field<G>("shadow_bias", &Look::shadow_bias, "RADII",
+                   "How far a point's shadow starts behind it. Default: 0.5.", {0, 100}),
+      });
   return table;
 }
 
@@ -55,15 +74,14 @@ Table<LoadSettings> make_table(const LoadSettings& /*tag*/) {
       field<G>("exclude", &G::exclude, "NAME",
                "Leaves out the mesh nodes of this name, with their children. May be repeated."),
   };
-  const auto row = [&](std::string_view name) { return std::ranges::find(table, name, &Field<G>::name); };
-  row("units")->in_range = [](const G& g) { return !g.units || setting_text::metres_in(*g.units); };
-  row("color_bits")->in_range = [](const G& g) { return g.color_bits.value_or(8) == 8 || g.color_bits == 16; };
+  row_of(table, "units").in_range = [](const G& g) { return !g.units || setting_text::metres_in(*g.units); };
+  row_of(table, "color_bits").in_range = [](const G& g) { return g.color_bits.value_or(8) == 8 || g.color_bits == 16; };
   return table;
 }
 
 Table<Settings> make_table(const Settings& /*tag*/) {
   using G = Settings;
-  return with_look<G>({
+  Table<G> table = with_look<G>({
       field<G>("up", &G::up, "", "The scene's up axis. Default: z if an input states z, else the first input's."),
       field<G>("pixel_error", &G::pixel_error, "PX",
                "How far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
@@ -77,8 +95,38 @@ Table<Settings> make_table(const Settings& /*tag*/) {
       field<G>("background", &G::background, "R,G,B", "An sRGB colour from 0 to 1. Default: a sky.", {0, 1}),
       field<G>("sun", &G::sun, "AZIMUTH,ELEVATION|none",
                "Where the sun stands, in degrees; the azimuth is a compass bearing.", {-90, 90}),
+      field<G>("time", &G::time, "2026-06-21T14:30+02:00",
+               "With location, places the sun by date and time, in place of sun."),
+      field<G>("location", &G::location, "LATITUDE,LONGITUDE",
+               "Where on Earth the scene is, in degrees north and east.", {-180, 180}),
       field<G>("sky", &G::sky, "STRENGTH", "The strength of the sky's light.", {0, 1e6}),
+      field<G>("overcast", &G::overcast, "SHARE",
+               "Cloud, from 0 to 1, which trades sunlight for a brighter, greyer sky.", {0, 1}),
+      field<G>("fog", &G::fog, "M", "The visibility: the distance at which 2% of contrast is left. Default: no fog.",
+               {1e-6, 1e12}),
+      field<G>("shadows", &G::shadows, "on|off", "Whether the sun casts shadows."),
+      field<G>("shadow_texel", &G::shadow_texel, "PX",
+               "The most pixels that a texel of a shadow map spans. Less is sharper and slower.", {0.5, 64}),
+      field<G>("hidden_points", &G::hidden_points, "",
+               "Solid: with prepass only discs hide what is behind them; screen also closes the gaps among them."),
+      field<G>("hole_size", &G::hole_size, "RADII",
+               "Solid: the widest gap to fill, in radii of the discs around it; 0 fills none.", {0, 100}),
+      field<G>("fill_below", &G::fill_below, "HEIGHT",
+               "Solid: fills holes of any size in the ground below this height. Default: off."),
+      field<G>("guard_band", &G::guard_band, "PX",
+               "Solid: how far beyond the picture points are drawn, so that its edges fill as its middle does.",
+               {0, 1024}),
+      field<G>("point_normals", &G::point_normals, "",
+               "Solid: whether normals come from the points or from the picture's depth."),
+      field<G>("normal_smoothing", &G::normal_smoothing, "PX", "Solid: the distance over which normals are averaged.",
+               {0, 31}),
+      field<G>("sky_blend", &G::sky_blend, "on|off", "Softens outlines by blending them with the sky behind."),
   });
+  row_of(table, "time").in_range = [](const G& g) { return !g.time || days_since_j2000(*g.time); };
+  row_of(table, "location").in_range = [](const G& g) {
+    return within(g.location, {-180, 180}) && (!g.location || std::abs((*g.location)[0]) <= 90);
+  };
+  return table;
 }
 
 Table<ObjectSettings> make_table(const ObjectSettings& /*tag*/) {
@@ -88,9 +136,12 @@ Table<ObjectSettings> make_table(const ObjectSettings& /*tag*/) {
       field<G>("position", &G::position, "X,Y,Z", "Where its origin stands, in metres."),
       field<G>("rotation", &G::rotation, "ROLL,PITCH,YAW", "Degrees about the scene's x, then y, then z."),
       field<G>("scale", &G::scale, "S|X,Y,Z", "Applied before the rotation; negative values mirror."),
-      field<G>("label", &G::label, "N", "A number that identifies it.", {0, 65535}),
+      field<G>("label", &G::label, "N", "Its number in the output of labels.", {0, 65535}),
+      field<G>("visible_to", &G::visible_to, "camera,shadow,lidar|none",
+               "What sees it; shadow means that it casts one."),
+      field<G>("light_scale", &G::light_scale, "FACTOR", "Scales the lights in its file; 0 puts them out.", {0, 1e12}),
   });
-  std::ranges::find(table, "scale", &Field<G>::name)->parse = [](G& g, std::string_view text) {
+  row_of(table, "scale").parse = [](G& g, std::string_view text) {
     double uniform = 1;
     if (!text.empty() && !setting_text::parse(text, uniform)) return setting_text::parse(text, g.scale);
     g.scale.fill(uniform);
@@ -113,6 +164,23 @@ Table<Shot> make_table(const Shot& /*tag*/) {
                {1e-9, 1e12}),
       field<G>("far", &G::far, "M", "Nothing farther is drawn. Default: no limit.", {1e-9, 1e12}),
   };
+}
+
+Table<Light> make_table(const Light& /*tag*/) {
+  using G = Light;
+  Table<G> table{
+      field<G>("type", &G::type, "", "The kind of lamp."),
+      field<G>("position", &G::position, "X,Y,Z", "Where it stands."),
+      field<G>("direction", &G::direction, "X,Y,Z", "The way that the light of a spot or a directional lamp goes."),
+      field<G>("color", &G::color, "R,G,B", "Linear.", {0, 1}),
+      field<G>("intensity", &G::intensity, "I",
+               "At 3.14, a white surface that faces it from a metre away is just white.", {0, 1e12}),
+      field<G>("range", &G::range, "M", "Where its light has faded to nothing. Default: no limit.", {1e-9, 1e12}),
+      field<G>("inner_angle", &G::inner_angle, "DEG", "From a spot's axis to where it starts to fade.", {0, 90}),
+      field<G>("outer_angle", &G::outer_angle, "DEG", "From a spot's axis to its edge.", {0, 90}),
+  };
+  row_of(table, "direction").in_range = [](const G& g) { return within(g.direction, {}) && g.direction != Double3{}; };
+  return table;
 }
 
 template <class Group>
@@ -192,5 +260,6 @@ SL_SETTINGS_GROUP(LoadSettings);
 SL_SETTINGS_GROUP(Settings);
 SL_SETTINGS_GROUP(ObjectSettings);
 SL_SETTINGS_GROUP(Shot);
+SL_SETTINGS_GROUP(Light);
 
 }  // namespace scanlight

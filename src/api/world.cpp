@@ -1,7 +1,10 @@
 // From objects and settings to a World: the up axis, and the defaults that depend on the data.
 
 #include "api/scene_state.h"
+#include "base/fail.h"
 #include "format/point_planes.h"
+#include "light/environment.h"
+#include "light/sun_position.h"
 #include "math/axes.h"
 
 namespace scanlight {
@@ -19,25 +22,65 @@ Colorize colorize_for(const AssetInfo& info, Colorize wanted) {
   return needs_intensity && (info.attributes & has_intensities) == 0 ? Colorize::rainbow_height : wanted;
 }
 
-PointSize point_size_for(std::optional<double> diameter_px, int supersample) {
-  // A disc overlaps its neighbours; as a dot, less is enough. Large dots would only hide what is behind them.
-  constexpr float kShareOfDisc = 0.8F, kMostRadiusPx = 6;
-  const auto scale = static_cast<float>(supersample);
-  if (!diameter_px) return {kShareOfDisc, 0, 0, kMostRadiusPx * scale};
-  const float radius_px = static_cast<float>(*diameter_px / 2) * scale;
-  return {0, 0, radius_px, radius_px};
+/// An object's own values, and else the scene's.
+Look merged(const Look& own, const Look& scenes) {
+  return {first_of(own.lighting, scenes.lighting),         first_of(own.points, scenes.points),
+          first_of(own.colorize, scenes.colorize),         first_of(own.point_size, scenes.point_size),
+          first_of(own.point_size_m, scenes.point_size_m), first_of(own.min_point_size, scenes.min_point_size),
+          first_of(own.point_scale, scenes.point_scale),   first_of(own.shadow_point_size, scenes.shadow_point_size),
+          first_of(own.shadow_bias, scenes.shadow_bias)};
 }
 
-Appearance appearance_of(const AssetInfo& info, const Look& own, const Settings& settings) {
-  const bool holds_light =
-      info.kind == Kind::splats || (info.kind == Kind::points && (info.attributes & has_colors) != 0);
+PointSize disc_size(const Look& look, double factor) {
+  constexpr float kLonePointPx = 1;
+  if (look.point_size_m) return {0, static_cast<float>(factor * *look.point_size_m / 2), kLonePointPx};
+  return {static_cast<float>(factor * look.point_scale.value_or(1)), 0, kLonePointPx};
+}
+
+PointSize dot_size(const Look& look, int supersample) {
+  // A disc overlaps its neighbours; as a dot, less is enough. Large dots would only hide what is behind them.
+  constexpr double kShareOfDisc = 0.8;
+  const double most_px = look.point_size_m || look.point_scale ? 128 : 12;
+  const auto radius_px = [&](double diameter_px) { return static_cast<float>(diameter_px / 2 * supersample); };
+  if (look.point_size) return {0, 0, radius_px(*look.point_size), radius_px(*look.point_size)};
+  PointSize size = disc_size(look, look.point_size_m ? 1 : kShareOfDisc);
+  size.least_px = radius_px(look.min_point_size.value_or(0));
+  size.most_px = max(radius_px(most_px), size.least_px);
+  return size;
+}
+
+Technique technique_for(Kind kind, PointMode mode) {
+  if (kind == Kind::points) return mode == PointMode::solid ? Technique::discs : Technique::dots;
+  return kind == Kind::mesh ? Technique::triangles : Technique::splats;
+}
+
+Appearance appearance_of(const AssetInfo& info, const ObjectSettings& own, const Settings& settings) {
+  const Look look = merged(own, settings);
+  const bool holds_light = info.kind == Kind::points && (info.attributes & has_colors) != 0;
+  const Technique technique = technique_for(info.kind, look.points.value_or(PointMode::solid));
   const auto [lowest, highest] = info.intensity_range;
-  return {
-      .lighting = first_of(own.lighting, settings.lighting).value_or(holds_light ? Lighting::unlit : Lighting::full),
-      .colorize = colorize_for(info, first_of(own.colorize, settings.colorize).value_or(Colorize::colors)),
-      .point_size = point_size_for(first_of(own.point_size, settings.point_size), settings.supersample),
-      .lowest_intensity = static_cast<float>(highest > lowest ? lowest : lowest - 1),
-      .intensity_scale = 1.0F / static_cast<float>(max(highest - lowest, 1))};
+  return {.technique = technique,
+          .lighting = info.kind == Kind::splats
+                          ? Lighting::unlit
+                          : look.lighting.value_or(holds_light ? Lighting::unlit : Lighting::full),
+          .colorize = colorize_for(info, look.colorize.value_or(Colorize::colors)),
+          .cones = look.points == PointMode::cones,
+          .point_size = technique == Technique::dots ? dot_size(look, settings.supersample) : disc_size(look, 1),
+          .lowest_intensity = static_cast<float>(highest > lowest ? lowest : lowest - 1),
+          .intensity_scale = 1.0F / static_cast<float>(max(highest - lowest, 1)),
+          .label = own.label};
+}
+
+Appearance caster_appearance(const AssetInfo& info, const Look& look) {
+  return {.technique = technique_for(info.kind, PointMode::solid),
+          .point_size = disc_size(look, look.shadow_point_size.value_or(1.25)),
+          .disc_bias = static_cast<float>(look.shadow_bias.value_or(0.5))};
+}
+
+Sun sun_for(const Settings& settings) {
+  if (!settings.time || !settings.sun.on) return settings.sun;
+  if (!settings.location) fail_usage("time places the sun only together with location. Give LATITUDE,LONGITUDE.");
+  return sun_at(days_since_j2000(*settings.time).value_or(0), (*settings.location)[0], (*settings.location)[1]);
 }
 
 }  // namespace
@@ -65,21 +108,32 @@ std::vector<Vec3d> Scene::State::outline_m(Axis scene_up) const {
 }
 
 void Scene::State::describe_world(const Settings& with, World& out) const {
-  const Vec3f sunlight{0.78F, 0.73F, 0.64F};  // With the sky, a white surface that faces the sun is just white.
   const Axis axis = up(with);
+  const Sun sun = sun_for(with);
   out.up = frame_from_level(axis).z;
-  out.towards_sun = direction_from_angles(axis, with.sun.azimuth, with.sun.elevation);
-  out.environment = {.sun_color = with.sun.on && with.sun.elevation >= 0 ? sunlight : Vec3f{},
-                     .sky = static_cast<float>(with.sky),
-                     .sky_as_background = !with.background,
-                     .background = cast<float>(to_vec(with.background.value_or(Double3{})))};
+  out.towards_sun = direction_from_angles(axis, sun.azimuth, sun.elevation);
+  out.environment = make_environment(with, sun);
+  out.solid = {.remove_hidden = with.hidden_points == HiddenPoints::screen,
+               .hole_size = static_cast<float>(with.hole_size),
+               .force_fill = with.fill_below.has_value(),
+               .guard_px = with.guard_band,
+               .normals_from_depth = with.point_normals == PointNormals::depth,
+               .smoothing_px = min(with.normal_smoothing * with.supersample, 31)};
+  out.fill_below_m = with.fill_below.value_or(0);
+  out.lights = lights;
   out.lowest_m = kInfinity;
   out.highest_m = -kInfinity;
   out.instances.clear();
   for (const Object& object : objects) {
     const std::shared_ptr<const PagedAsset>& asset = object.state().data().paged;
-    const Instance& instance = out.instances.emplace_back(asset, object.state().world_from_asset(axis),
-                                                          appearance_of(asset->info(), object.state().settings, with));
+    const ObjectSettings& own = object.state().settings;
+    const Instance instance{asset, object.state().world_from_asset(axis), appearance_of(asset->info(), own, with)};
+    for (Light light : asset->info().lights) {
+      light.intensity *= own.light_scale;
+      out.lights.push_back(transformed(light, instance.world_from_asset));
+    }
+    if (!own.visible_to.camera) continue;
+    out.instances.push_back(instance);
     if (asset->info().kind != Kind::points || instance.appearance.colorize != Colorize::rainbow_height) continue;
     for (const Vec3d& point : asset->info().outline_m) {
       const double height_m = dot(instance.world_from_asset * point, out.up);
@@ -88,6 +142,23 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
     }
   }
   if (out.lowest_m > out.highest_m) out.lowest_m = out.highest_m = 0;
+}
+
+bool Scene::State::describe_casters(const Settings& with, const World& seen, World& out) const {
+  out.instances.clear();
+  const auto takes_shadows = [](const Instance& instance) { return instance.appearance.lighting != Lighting::unlit; };
+  if (!with.shadows || seen.environment.sunlight == Vec3f{} || std::ranges::none_of(seen.instances, takes_shadows))
+    return false;
+  out.towards_sun = seen.towards_sun;
+  const Axis axis = up(with);
+  for (const Object& object : objects) {
+    const Object::State& state = object.state();
+    const AssetInfo& info = state.data().paged->info();
+    if (!state.settings.visible_to.shadow || info.count == 0) continue;
+    out.instances.push_back(
+        {state.data().paged, state.world_from_asset(axis), caster_appearance(info, merged(state.settings, with))});
+  }
+  return !out.instances.empty();
 }
 
 }  // namespace scanlight

@@ -15,8 +15,11 @@ namespace scanlight {
 constexpr auto names_of(Kind) { return std::to_array<std::string_view>({"points", "splats", "mesh"}); }
 constexpr auto names_of(Axis) { return std::to_array<std::string_view>({"x", "y", "z", "-x", "-y", "-z"}); }
 constexpr auto names_of(Device) { return std::to_array<std::string_view>({"auto", "cpu", "cuda"}); }
-constexpr auto names_of(PointMode) { return std::to_array<std::string_view>({"points"}); }
-constexpr auto names_of(Lighting) { return std::to_array<std::string_view>({"unlit", "full"}); }
+constexpr auto names_of(PointMode) { return std::to_array<std::string_view>({"points", "cones", "solid"}); }
+constexpr auto names_of(Lighting) { return std::to_array<std::string_view>({"unlit", "shadows", "full"}); }
+constexpr auto names_of(HiddenPoints) { return std::to_array<std::string_view>({"screen", "prepass"}); }
+constexpr auto names_of(PointNormals) { return std::to_array<std::string_view>({"import", "depth"}); }
+constexpr auto names_of(LightType) { return std::to_array<std::string_view>({"point", "spot", "directional"}); }
 constexpr auto names_of(Selection) { return std::to_array<std::string_view>({"frustum", "distance"}); }
 constexpr auto names_of(Projection) { return std::to_array<std::string_view>({"pinhole", "orthographic"}); }
 constexpr auto names_of(Colorize) {

@@ -1,12 +1,15 @@
 // Marks for code that is compiled for both processors.
 #pragma once
 
+// SL_RARE keeps a template that seldom runs out of its caller, which then needs fewer registers.
 #ifdef __CUDACC__
 #define SL_HD __host__ __device__ __forceinline__
 #define SL_DEVICE __device__ __forceinline__
+#define SL_RARE __host__ __device__ __noinline__
 #else
 #define SL_HD inline __attribute__((always_inline))
 #define SL_DEVICE inline
+#define SL_RARE __attribute__((noinline))
 #endif
 
 #if defined(__CUDA_ARCH__) || defined(__clang__)

@@ -32,7 +32,8 @@ std::vector<Disc> fit_at_scales(std::span<const PointRecord> points, std::span<c
     for (std::size_t i = 0; i < cells[cell].count; ++i) {
       Disc& disc = discs[cells[cell].first + i];
       const Disc& other = coarse[thinned_cells[cell].first + i / kThinning];
-      if (disc.patch == Patch::line && other.patch == Patch::plane) disc = other;
+      if (disc.patch == Patch::line && other.patch == Patch::plane)
+        disc = {other.radius_m, 0, other.normal, Patch::plane};
     }
   }
   return discs;

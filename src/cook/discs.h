@@ -15,6 +15,7 @@ enum class Patch : std::uint8_t { plane, line, volume };
 
 struct Disc {
   float radius_m = 0;
+  float lift_m = 0;  ///< Along the normal, to the surface that the neighbours suggest.
   std::uint16_t normal = 0;
   Patch patch = Patch::volume;
 };

@@ -161,7 +161,8 @@ Pager build_part(Part part, const Grid& grid, std::uint16_t material) {
   });
   TreeFold<Pager> fold;
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    fold.push(std::move(pagers[i]), cells[i].joins, [](Pager& left, Pager&& right) { left.join(std::move(right)); });
+    fold.push(std::move(pagers[i]), cells[i].joins,
+              [&](Pager& left, Pager&& right) { left.join(std::move(right), page_bytes_for(part.triangles.size())); });
   }
   return std::move(fold.top());
 }
@@ -194,7 +195,7 @@ std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes
       parts.size(), 4 * tbb::this_task_arena::max_concurrency(),
       [&](std::size_t i) { return build_part(std::move(parts[i]), info.grid, table.index_of[i]); },
       [&](Pager pager) {
-        all.join(std::move(pager));
+        all.join(std::move(pager), page_bytes_for(info.count));
         report(progress, "building", static_cast<double>(++done) / static_cast<double>(parts.size()));
       });
   all.finish();

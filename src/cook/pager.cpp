@@ -4,12 +4,6 @@
 #include <utility>
 
 namespace scanlight {
-namespace {
-
-// Smaller pages would be read more precisely, but the host looks at every page in view in every frame.
-constexpr std::size_t kPageWords = (std::size_t{512} << 10) / sizeof(Word);
-
-}  // namespace
 
 std::vector<Vec3i> bound_cluster(const Grid& grid, std::span<const Vec3l> cells, Cluster& cluster) {
   Box<std::int64_t> box;
@@ -37,13 +31,13 @@ void Pager::add(int level, Draft draft) {
   levels_[level].drafts.push_back(std::move(draft));
 }
 
-void Pager::join(Pager&& right) {
+void Pager::join(Pager&& right, std::size_t page_bytes) {
   std::ranges::move(right.pages_, std::back_inserter(pages_));
   for (int level = 0; level < std::ssize(right.levels_); ++level) {
     for (Draft& draft : right.levels_[level].drafts) add(level, std::move(draft));
   }
   for (int level = 0; level < std::ssize(levels_); ++level) {
-    if (levels_[level].words >= kPageWords) make_page(level);
+    if (levels_[level].words * sizeof(Word) >= page_bytes) make_page(level);
   }
 }
 

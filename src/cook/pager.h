@@ -18,12 +18,17 @@ struct Draft {
 /// to multiples of 2^cluster.shift steps.
 std::vector<Vec3i> bound_cluster(const Grid& grid, std::span<const Vec3l> cells, Cluster& cluster);
 
+/// Small pages are read more precisely, but the host looks at every page in view in every frame, so those of a very
+/// large asset are larger.
+inline std::size_t page_bytes_for(std::uint64_t primitives) { return (primitives < 200'000'000 ? 512 : 1024) << 10; }
+
 /// Gathers the clusters of a subtree into pages, each of one level. Subtrees are joined in tree order, so a page's
 /// clusters lie near each other.
 class Pager {
  public:
   void add(int level, Draft draft);
-  void join(Pager&& right);
+  /// Makes a page of each level that has grown to `page_bytes`.
+  void join(Pager&& right, std::size_t page_bytes);
   /// Makes pages of whatever is left.
   void finish();
   /// The pages that are complete, which the caller may take.

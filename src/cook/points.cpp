@@ -21,7 +21,8 @@ class PointBuilder {
     Pager pager;
   };
 
-  explicit PointBuilder(const AssetInfo& info) : grid_(info.grid), attributes_(info.attributes) {}
+  explicit PointBuilder(const AssetInfo& info)
+      : grid_(info.grid), attributes_(info.attributes), page_bytes_(page_bytes_for(info.count)) {}
 
   std::vector<Branch> build(std::span<const PointRecord> points, std::span<const Leaf<Cell>> cells) const {
     const std::vector<Disc> discs = find_discs(points, cells);
@@ -38,7 +39,7 @@ class PointBuilder {
     constexpr std::size_t kLeastChildren = 4;
     std::ranges::move(right.open, std::back_inserter(left.open));
     if (left.open.size() >= kLeastChildren) replace_open(left);
-    left.pager.join(std::move(right.pager));
+    left.pager.join(std::move(right.pager), page_bytes_);
   }
 
   void close(Branch& root) const {
@@ -54,10 +55,16 @@ class PointBuilder {
       join(branch, build_cell(points.subspan(left), discs.subspan(left)));
       return branch;
     }
-    Surfels surfels{{points.begin(), points.end()}, std::vector<float>(points.size())};
+    Surfels surfels{{points.begin(), points.end()}, {discs.begin(), discs.end()}};
     for (std::size_t i = 0; i < points.size(); ++i) {
-      if (points[i].normal == PointRecord::kNoNormal) surfels.points[i].normal = discs[i].normal;
-      surfels.radii_m[i] = max(discs[i].radius_m, static_cast<float>(step_m() / 2));
+      Disc& disc = surfels.discs[i];
+      disc.radius_m = max(disc.radius_m, static_cast<float>(step_m() / 2));
+      if (points[i].normal == PointRecord::kNoNormal) {
+        surfels.points[i].normal = disc.normal;
+      } else {
+        disc.lift_m *= dot(normalize(PointPlanes<Word>::normal(int{points[i].normal})),
+                           normalize(PointPlanes<Word>::normal(int{disc.normal})));
+      }
     }
     Branch branch;
     branch.open.push_back({encode(surfels, 0), std::move(surfels)});
@@ -72,7 +79,7 @@ class PointBuilder {
     int level = 0;
     for (const Open& child : branch.open) {
       all.points.insert(all.points.end(), child.surfels.points.begin(), child.surfels.points.end());
-      all.radii_m.insert(all.radii_m.end(), child.surfels.radii_m.begin(), child.surfels.radii_m.end());
+      all.discs.insert(all.discs.end(), child.surfels.discs.begin(), child.surfels.discs.end());
       spheres.push_back(child.draft.cluster.own.sphere);
       child_error_m = max(child_error_m, child.draft.cluster.own.error_m);
       level = max(level, child.level + 1);
@@ -101,7 +108,7 @@ class PointBuilder {
     cluster.count = surfels.points.size();
     cluster.shift = shift;
     cluster.attributes = attributes_;
-    cluster.margin_m = std::ranges::max(surfels.radii_m);
+    cluster.margin_m = std::ranges::max(surfels.discs, {}, &Disc::radius_m).radius_m;
     const std::vector<Vec3i> offsets = bound_cluster(grid_, cells_of<PointRecord>(grid_, surfels.points), cluster);
     draft.words.resize(PointPlanes<Word>(cluster, nullptr).word_count());
     const PointPlanes planes(cluster, draft.words.data());
@@ -109,7 +116,8 @@ class PointBuilder {
       const PointRecord& point = surfels.points[i];
       planes.set_offset(i, offsets[i]);
       planes.colors()[i] = point.color;
-      planes.discs()[i] = planes.pack_disc(point.normal, surfels.radii_m[i]);
+      const Disc& disc = surfels.discs[i];
+      planes.discs()[i] = planes.pack_disc(point.normal, disc.radius_m, disc.lift_m, disc.patch == Patch::line);
       if (planes.with_intensities) planes.intensities()[i / 2] |= Word{point.intensity} << (i % 2 * 16);
     }
     return draft;
@@ -119,6 +127,7 @@ class PointBuilder {
 
   Grid grid_;
   std::uint16_t attributes_;
+  std::size_t page_bytes_;
 };
 
 class PointCook final : public Cook<Points> {

@@ -67,7 +67,8 @@ class SplatBuilder {
     Pager pager;
   };
 
-  explicit SplatBuilder(const AssetInfo& info) : grid_(info.grid), attributes_(info.attributes) {}
+  explicit SplatBuilder(const AssetInfo& info)
+      : grid_(info.grid), attributes_(info.attributes), page_bytes_(page_bytes_for(info.count)) {}
 
   std::vector<Branch> build(std::span<const SplatRecord> splats, std::span<const Leaf<Cell>> cells) const {
     std::vector<Branch> branches(cells.size());
@@ -78,7 +79,7 @@ class SplatBuilder {
     });
     return branches;
   }
-  static void join(Branch& left, Branch&& right) { left.pager.join(std::move(right.pager)); }
+  void join(Branch& left, Branch&& right) const { left.pager.join(std::move(right.pager), page_bytes_); }
   static void close(Branch& /*root*/) {}
 
  private:
@@ -111,6 +112,7 @@ class SplatBuilder {
 
   Grid grid_;
   std::uint16_t attributes_;
+  std::size_t page_bytes_;
 };
 
 class SplatCook final : public Cook<Splats> {

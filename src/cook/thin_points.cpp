@@ -38,6 +38,7 @@ struct Cube {
   Vec3f offset_m, color, normal;
   float intensity = 0, count = 0, largest_radius_m = 0, spread_squared = 0;
   Word class_bits = 0;
+  bool on_surface = false;
 };
 
 }  // namespace
@@ -80,7 +81,8 @@ Thinned thin_points(const Surfels& all, double finest_m) {
                  Vec3f{linear[point.color & 0xFF], linear[point.color >> 8 & 0xFF], linear[point.color >> 16 & 0xFF]};
     cube.intensity += point.intensity;
     cube.count += 1;
-    cube.largest_radius_m = max(cube.largest_radius_m, all.radii_m[i]);
+    cube.largest_radius_m = max(cube.largest_radius_m, all.discs[i].radius_m);
+    cube.on_surface = cube.on_surface || all.discs[i].patch != Patch::line;
     cube.class_bits = point.color & 0xFF000000;
   }
   for (Cube& cube : sums) cube.offset_m = cube.offset_m / cube.count;
@@ -91,14 +93,16 @@ Thinned thin_points(const Surfels& all, double finest_m) {
 
   Thinned result{.spacing_m = best_m};
   result.surfels.points.reserve(count);
-  result.surfels.radii_m.reserve(count);
+  result.surfels.discs.reserve(count);
   for (const Cube& cube : sums) {
     result.surfels.points.push_back(
         {box.low + cast<double>(cube.offset_m), pack_bytes(srgb_from_linear(cube.color / cube.count)) | cube.class_bits,
          static_cast<std::uint16_t>(round_to_int(cube.intensity / cube.count)), pack_point_normal(cube.normal)});
     // Large enough to meet the neighbouring cubes' discs, and no larger than the discs that it replaces reached.
     const float reached_m = sqrt(cube.spread_squared) + cube.largest_radius_m;
-    result.surfels.radii_m.push_back(max(min(0.9F * static_cast<float>(best_m), reached_m), cube.largest_radius_m));
+    result.surfels.discs.push_back(
+        {.radius_m = max(min(0.9F * static_cast<float>(best_m), reached_m), cube.largest_radius_m),
+         .patch = cube.on_surface ? Patch::plane : Patch::line});
   }
   return result;
 }

@@ -3,14 +3,14 @@
 #include <span>
 #include <vector>
 
-#include "cook/point_record.h"
+#include "cook/discs.h"
 
 namespace scanlight {
 
-/// Points with their discs.
+/// Points with their discs. The normals that count are the points'.
 struct Surfels {
   std::vector<PointRecord> points;
-  std::vector<float> radii_m;
+  std::vector<Disc> discs;
 };
 
 struct Thinned {

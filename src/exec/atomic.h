@@ -33,6 +33,17 @@ SL_DEVICE void atomic_min(std::uint64_t& least, std::uint64_t candidate) {
 #endif
 }
 
+/// Sums of whole numbers under 2^24 are exact, and so do not depend on the order of the threads.
+SL_DEVICE void atomic_add4(float* sums, float a, float b, float c, float d) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  atomicAdd(reinterpret_cast<float4*>(sums), make_float4(a, b, c, d));
+#elif defined(__CUDACC__)
+  atomicAdd(sums, a), atomicAdd(sums + 1, b), atomicAdd(sums + 2, c), atomicAdd(sums + 3, d);
+#else
+  for (const float value : {a, b, c, d}) std::atomic_ref(*sums++).fetch_add(value, std::memory_order_relaxed);
+#endif
+}
+
 /// atomic_add(counters[index], 1) for when neighbouring threads often name the same counter: a warp asks once.
 SL_DEVICE std::uint32_t take_ticket(std::uint32_t& counter) {
 #ifdef __CUDACC__

@@ -63,6 +63,7 @@ struct AssetInfo {
   std::uint32_t material_count = 0;
   Georeference georeference;
   std::vector<std::string> notes;
+  std::vector<Light> lights;
 
   Box3d bulk_m() const {
     Box3d box;

@@ -47,6 +47,16 @@ std::string encode_info(const AssetInfo& info) {
     object["source_scale"] = grid->scale;
     object["source_offset"] = grid->offset;
   }
+  for (const Light& light : info.lights) {
+    object["lights"].push_back({{"type", name_of(light.type)},
+                                {"position", light.position},
+                                {"direction", light.direction},
+                                {"color", light.color},
+                                {"intensity", light.intensity},
+                                {"range", light.range.value_or(0)},
+                                {"inner_angle", light.inner_angle},
+                                {"outer_angle", light.outer_angle}});
+  }
   return object.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
@@ -70,6 +80,14 @@ std::optional<AssetInfo> decode_info(std::string_view text) {
     for (const json& point : object.at("outline")) info.outline_m.push_back(to_vec(point.get<Double3>()));
     if (object.contains("source_scale"))
       info.georeference.grid = FileGrid{object.at("source_scale"), object.at("source_offset")};
+    for (const json& light : object.value("lights", json::array())) {
+      const std::optional<LightType> type = from_name<LightType>(light.at("type").get<std::string>());
+      if (!type) return std::nullopt;
+      const double range = light.at("range");
+      info.lights.push_back({*type, light.at("position"), light.at("direction"), light.at("color"),
+                             light.at("intensity"), range > 0 ? std::optional(range) : std::nullopt,
+                             light.at("inner_angle"), light.at("outer_angle")});
+    }
     if (info.count > 0 && !grid_fits(info)) return std::nullopt;
     return info;
   } catch (const json::exception&) {

@@ -8,11 +8,16 @@ namespace scanlight {
 /// Bits of Cluster::attributes and AssetInfo::attributes for points.
 enum PointAttribute : std::uint16_t { has_colors = 1, has_intensities = 2, has_classes = 4, has_normals = 8 };
 
+inline constexpr float kMostLift = 1.0F / 3;
+
 /// A cluster of points. Each is a two-sided disc.
 ///
 ///   position   1 to 3 planes
 ///   colour     red, green, blue (sRGB) and class, a byte each from the lowest
-///   disc       16 bits of normal, a spare byte, and a byte r: the radius is margin_m * 2^(-r / 16)
+///   disc       16 bits of normal, a byte of lift, and a byte r: the radius is margin_m * 2^(-r / 16). The disc's
+///   centre
+///              lies (lift - 128) / 384 radii along the normal from the point, on the surface that its neighbours
+///              suggest. A lift of 0 marks a lone point, which belongs to no surface.
 ///   intensity  two points a word, if the cluster has intensities
 template <class W>
 struct PointPlanes : PositionPlanes<W> {
@@ -39,8 +44,19 @@ struct PointPlanes : PositionPlanes<W> {
   SL_HD FloatOf<I> radius_m(const I& disc) const {
     return fast_exp2(to_float(shift_right(disc, 24)) * (-1 / kRadiusStepsPerOctave)) * largest_radius_m;
   }
+  template <class I>
+  SL_HD static MaskOf<I> is_lone(const I& disc) {
+    return (disc & 0xFF0000) == 0;
+  }
+  /// In radii.
+  template <class I>
+  SL_HD static FloatOf<I> lift(const I& disc) {
+    return to_float(select(is_lone(disc), I(0), bit_field(disc, 16, 8) - 128)) * (kMostLift / 128);
+  }
   /// Rounds the radius up.
-  Word pack_disc(Word packed_normal, float radius_m) const {
+  Word pack_disc(Word packed_normal, float radius_m, float lift_m, bool lone) const {
+    if (!lone)
+      packed_normal |= (128 + round_to_int(clamp(lift_m / radius_m * (128 / kMostLift), -127.0F, 127.0F))) << 16;
     const float octaves = fast_log2(max(largest_radius_m / radius_m, 1.0F));
     return packed_normal | static_cast<Word>(min(octaves * kRadiusStepsPerOctave, 255.0F)) << 24;
   }

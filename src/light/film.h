@@ -40,9 +40,8 @@ struct Film {
   /// From a film of floats.
   template <class Index>
   SL_HD Vec3<FloatOf<Index>> at(const Index& x, int y, int view) const {
-    Vec3<FloatOf<Index>> color;
-    fetch3(row<float>(y, view), x, color.x, color.y, color.z);
-    return color;
+    const auto fields = fetch_fields<3>(row<float>(y, view), x);
+    return {fields[0], fields[1], fields[2]};
   }
 
   template <class F>

@@ -3,6 +3,7 @@
 
 #include "light/brdf.h"
 #include "light/film.h"
+#include "light/shadow_maps.h"
 #include "light/sky.h"
 
 namespace scanlight {
@@ -11,46 +12,103 @@ struct Shade {
   Lens lens;
   Environment environment;
   Span<const View> views;
+  Span<const Lamp> lamps;  ///< As many for each view.
   GBuffer gbuffer;
   Film film;
+  ShadowMaps shadows;  ///< With these, the batch is one view.
 
   template <class Index>
   SL_HD void operator()(const Index& x, int y, int view) const {
     using F = FloatOf<Index>;
     const GBuffer row = gbuffer.from(view, y);
-    const MaskOf<F> empty = fetch(row.depth_m, x) == kInfinity || !in_use(x);
+    const F depth_m = fetch(row.depth_m, x);
+    const MaskOf<F> empty = depth_m == kInfinity || !in_use(x);
     Vec3<F> color;
     if (!all(empty)) {
       const IntOf<F> albedo = fetch(row.albedo, x);
       color = Albedo::srgb(albedo);
-      const MaskOf<F> lit = !empty && Albedo::at_least(albedo, Shading::matte);
-      const Vec3<F> unlit = all(lit) ? color : film.from_display(color);
-      color = any(lit) ? select(lit, film.from_linear(light(row, x, y, views[view], albedo, lit)), unlit) : unlit;
+      // Unlit colours stay as they are, bit for bit.
+      const MaskOf<F> changes =
+          environment.fog_per_m > 0 ? !empty : !empty && Albedo::at_least(albedo, Shading::shadowed);
+      const Vec3<F> kept = all(changes) ? color : film.from_display(color);
+      color = any(changes) ? select(changes, film.from_linear(light(row, x, y, view, albedo, depth_m, !empty)), kept)
+                           : kept;
     }
-    if (any(empty)) color = select(empty, film.from_display(background(environment, lens, views[view], x, y)), color);
+    const F cover = select(empty, F(0), environment.sky_blend ? outline_cover(x, y, view) : F(1));
+    if (any(cover < 1.0F)) {
+      const Vec3<F> behind = film.from_display(background(environment, lens, views[view], x, y));
+      color = select(empty, behind, lerp(color, behind, F(1) - cover));
+    }
     film.put(x, y, view, color);
   }
 
  private:
+  /// Less than 1 by a sixth for each of the four neighbours that shows the sky.
   template <class Index, class F = FloatOf<Index>>
-  SL_HD Vec3<F> light(const GBuffer& row, const Index& x, int y, const View& view, const IntOf<F>& albedo,
-                      const MaskOf<F>& lit) const {
-    const Vec3<F> up = cast<F>(view.up);
-    Brdf<F> brdf{.normal = row.normal_at(x), .diffuse = linear_from_srgb(Albedo::srgb(albedo))};
+  SL_HD F outline_cover(const Index& x, int y, int view) const {
+    F cover = 1;
+    for (int i = 1; i < 9; i += 2) {
+      const float* row = gbuffer.from(view, clamp(y + i / 3 - 1, 0, lens.height - 1)).depth_m;
+      cover = cover -
+              select(fetch(row, clamp(indices(x) + (i % 3 - 1), 0, lens.width - 1)) == kInfinity, F(1.0F / 6), F(0));
+    }
+    return cover;
+  }
+
+  template <class Index, class F>
+  SL_HD Vec3<F> light(const GBuffer& row, const Index& x, int y, int view_index, const IntOf<F>& albedo,
+                      const F& depth_m, const MaskOf<F>& hit) const {
+    const View& view = views[view_index];
+    const Vec3<F> up = cast<F>(view.up), towards_sun = cast<F>(view.towards_sun);
+    const Vec2<F> plane = lens.on_image_plane(indices(x), IntOf<F>(y));
+    const Vec3<F> position_m = lens.unproject(plane, depth_m), color = linear_from_srgb(Albedo::srgb(albedo));
+    Brdf<F> brdf{.normal = row.normal_at(x), .diffuse = color};
+    const MaskOf<F> shadowed = hit && Albedo::at_least(albedo, Shading::shadowed),
+                    lit = hit && Albedo::at_least(albedo, Shading::matte);
+    const F sun_cosine = dot(brdf.normal, towards_sun);
+    const F sunlit = shadows.sunlit(lens, shadowed && sun_cosine > 0.0F, position_m, brdf.normal);
+
     Vec3<F> radiance;
-    const MaskOf<F> glossy = lit && Albedo::at_least(albedo, Shading::glossy);
+    const MaskOf<F> glossy = hit && Albedo::at_least(albedo, Shading::glossy);
     if (any(glossy)) {
       const Finish<F> finish = row.finish_at(x);
-      brdf.towards_eye = -normalize(lens.direction(lens.on_image_plane(indices(x), IntOf<F>(y))));
+      brdf.towards_eye = -normalize(lens.direction(plane));
       brdf.add_finish(glossy, finish);
       // A smooth surface shows the horizon more sharply, and a brighter sky, than a matte one averages.
       const F sharpness = F(1) - brdf.roughness;
       const F rise = clamp(dot(brdf.mirror_direction(), up) * fma(sharpness, F(4), F(1)), F(-1), F(1));
-      const Vec3<F> mirrored = sky_light(rise) * (fma(sharpness, F(0.6F), F(1)) * environment.sky);
+      const Vec3<F> mirrored = sky_light(environment, rise) * fma(sharpness, F(0.6F), F(1));
       radiance = select(glossy, finish.emission + brdf.reflect_surroundings() * mirrored, radiance);
     }
-    radiance = radiance + brdf.diffuse * sky_light(dot(brdf.normal, up)) * environment.sky;
-    return radiance + brdf.reflect(cast<F>(view.towards_sun)) * cast<F>(environment.sun_color);
+    radiance = radiance + brdf.diffuse * sky_light(environment, dot(brdf.normal, up));
+    radiance = fma(brdf.reflect(towards_sun) * cast<F>(environment.sunlight), sunlit, radiance);
+    const int count = static_cast<int>(lamps.size) / static_cast<int>(views.size);
+    for (int i = 0; i < count; ++i) radiance = radiance + lamp_light(lamps[view_index * count + i], brdf, position_m);
+
+    if (!all(lit)) {
+      // A captured colour holds the sun's light already; a shadow takes the sun's share of it away.
+      const Vec3f sun = environment.sunlight, daylight = max(sun + environment.skylight, Vec3f{1e-9F, 1e-9F, 1e-9F});
+      const Vec3<F> share = cast<F>(
+          Vec3f{sun.x * reciprocal(daylight.x), sun.y * reciprocal(daylight.y), sun.z * reciprocal(daylight.z)});
+      const F shade =
+          shadows.levels == 0 ? F(0) : select(shadowed, F(1) - sunlit * clamp(sun_cosine * 10.0F, F(0), F(1)), F(0));
+      radiance = select(lit, radiance, color - color * share * shade);
+    }
+    return environment.fog_per_m > 0 ? fogged(environment, radiance, lens.perspective ? length(position_m) : depth_m)
+                                     : radiance;
+  }
+
+  /// With the falloff and the cone of KHR_lights_punctual.
+  template <class F>
+  SL_HD static Vec3<F> lamp_light(const Lamp& lamp, const Brdf<F>& brdf, const Vec3<F>& position_m) {
+    if (lamp.distant) return brdf.reflect(cast<F>(-lamp.direction)) * cast<F>(lamp.color);
+    const Vec3<F> offset_m = cast<F>(lamp.position_m) - position_m, towards = normalize(offset_m);
+    const F distance_squared = max(dot(offset_m, offset_m), F(1e-6F));
+    const F cone =
+        clamp(fma(dot(towards, cast<F>(lamp.direction)), F(-lamp.cone_scale), F(lamp.cone_offset)), F(0), F(1));
+    const F strength = max(F(1) - square(distance_squared * lamp.per_range_squared), F(0)) * cone * cone *
+                       reciprocal(distance_squared);
+    return any(strength > 0.0F) ? brdf.reflect(towards) * cast<F>(lamp.color) * strength : Vec3<F>{};
   }
 };
 

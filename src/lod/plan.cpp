@@ -26,32 +26,27 @@ std::uint64_t bytes_to_draw_splats(const PageInfo& page) {
 
 }  // namespace
 
-void Plan::keep_only(Kind kind) {
-  for (std::vector<PageUse>& list : uses) {
-    if (&list != &of(kind)) list.clear();
-  }
-  surroundings.clear();
-}
-
 void Plan::clear() {
   splat_bytes_ = 0;
   views.clear();
   placements.clear();
+  lamps.clear();
   for (std::vector<PageUse>& list : uses) list.clear();
   surroundings.clear();
 }
 
-void Plan::add_view(const World& world, const Lens& lens, const Refinement& refinement, const Viewpoint& viewpoint) {
+void Plan::add_view(const World& world, const Lens& camera, const Refinement& refinement, const Viewpoint& viewpoint) {
   for (int object = 0; object < std::ssize(world.instances); ++object) {
     const Instance& instance = world.instances[object];
     if (instance.asset->pages().empty()) continue;
-    const Kind kind = instance.asset->info().kind;
+    const Technique technique = instance.appearance.technique;
+    const Lens lens = lens_for(technique, world, camera);
     Placement placement = place(instance, viewpoint.world_from_camera);
     placement.view = static_cast<int>(views.size());
     placement.object = object;
     const Selector selector{lens, refinement, placement, viewpoint.pixel_error};
 
-    std::vector<PageUse>& list = uses[static_cast<int>(kind)];
+    std::vector<PageUse>& list = uses[static_cast<int>(technique)];
     const std::size_t earlier = list.size();
     Rect rect;
     const bool full_detail = viewpoint.pixel_error == 0 && refinement.min_size_px == 0;
@@ -60,22 +55,24 @@ void Plan::add_view(const World& world, const Lens& lens, const Refinement& refi
       const CameraBox box = placement.box_in_camera(bounds.box.low, cast<float>(bounds.box.size()), bounds.margin_m);
       if (!may_be_in_cut(selector, bounds, box)) return false;
       if (wholly_in_view) return true;
-      const Footprint footprint = footprint_of(lens, kind, instance.appearance, box);
+      const Footprint footprint = footprint_of(lens, instance.appearance, box);
       rect = footprint.rect;
-      wholly_in_view = kind != Kind::splats && lens.sees_all_of(footprint, lens.picture());  // Splats need each rect.
+      wholly_in_view =
+          technique != Technique::splats && lens.sees_all_of(footprint, lens.picture());  // Splats need each rect.
       return !rect.empty() || refinement.by_distance;
     };
     instance.asset->find_pages(wanted, [&](std::uint32_t page) {
-      if (kind == Kind::splats) splat_bytes_ += bytes_to_draw_splats(instance.asset->pages()[page]);
+      if (technique == Technique::splats) splat_bytes_ += bytes_to_draw_splats(instance.asset->pages()[page]);
       (rect.empty() ? surroundings : list)
           .push_back({{instance.asset.get(), page}, static_cast<std::uint32_t>(placements.size()), rect});
     });
     if (list.size() > earlier) placements.push_back(placement);
   }
+  for (const Light& light : world.lights) lamps.push_back(make_lamp(light, viewpoint.world_from_camera));
   views.push_back(make_view(world, viewpoint.world_from_camera, viewpoint.pixel_error));
 }
 
-void split_by_pages(Kind kind, std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
+void split_by_pages(std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
                     std::vector<PassPlan>& passes) {
   while (!uses.empty()) {
     std::size_t count = 0;
@@ -84,7 +81,7 @@ void split_by_pages(Kind kind, std::span<const PageUse> uses, const Rect& pictur
       candidates += uses[count].info().cluster_count;
       if (count > 0 && (size > bytes || candidates > kMaxCandidates)) break;
     }
-    passes.push_back({kind, picture, uses.first(count)});
+    passes.push_back({picture, uses.first(count)});
     uses = uses.subspan(count);
   }
 }
@@ -96,22 +93,13 @@ void split_by_window(std::span<const PageUse> uses, const Rect& window, std::uin
     size += bytes_to_draw_splats(use.info());
     candidates += use.info().cluster_count;
   }
-  if (size <= bytes && candidates <= kMaxCandidates) return passes.push_back({Kind::splats, window, uses});
+  if (size <= bytes && candidates <= kMaxCandidates) return passes.push_back({window, uses});
   if (max(window.width(), window.height()) <= kSplatWindowStep) {
     fail("about {} splats fall on one spot of the picture, more than fit in memory at once. Raise --memory to {}M.",
          candidates * kMaxClusterSize, ceil_div(2 * size, 1 << 20));
   }
 
-  std::array halves{window, window};
-  const auto middle = [](int first, int count) {
-    return first + ceil_div(count, kSplatWindowStep) / 2 * kSplatWindowStep;
-  };
-  if (window.width() >= window.height()) {
-    halves[0].x1 = (halves[1].x0 = middle(window.x0, window.width())) - 1;
-  } else {
-    halves[0].y1 = (halves[1].y0 = middle(window.y0, window.height())) - 1;
-  }
-  for (const Rect& half : halves) {
+  for (const Rect& half : halves_of(window, kSplatWindowStep)) {
     std::vector<PageUse> inside;
     std::ranges::copy_if(uses, std::back_inserter(inside), [&](const PageUse& use) { return use.rect.overlaps(half); });
     const std::size_t earlier = passes.size();

@@ -24,13 +24,13 @@ class Plan {
  public:
   std::vector<View> views;
   std::vector<Placement> placements;
-  std::array<std::vector<PageUse>, 3> uses;  ///< By Kind, in the order of view, object and page.
-  std::vector<PageUse> surroundings;         ///< With selection by distance: what a turn of the camera would need.
+  std::vector<Lamp> lamps;                             ///< For each view, the world's lights.
+  std::array<std::vector<PageUse>, kTechniques> uses;  ///< In the order of view, object and page.
+  std::vector<PageUse> surroundings;  ///< With selection by distance: what a turn of the camera would need.
 
-  const std::vector<PageUse>& of(Kind kind) const { return uses[static_cast<int>(kind)]; }
+  const std::vector<PageUse>& of(Technique technique) const { return uses[static_cast<int>(technique)]; }
   /// Empties it and keeps its memory.
   void clear();
-  void keep_only(Kind kind);
   /// The memory that drawing all its splats at once would take.
   std::uint64_t splat_bytes() const { return splat_bytes_; }
   void add_view(const World& world, const Lens& lens, const Refinement& refinement, const Viewpoint& viewpoint);
@@ -39,15 +39,19 @@ class Plan {
   std::uint64_t splat_bytes_ = 0;
 };
 
+/// Discs are drawn with a guard band around the picture.
+inline Lens lens_for(Technique technique, const World& world, const Lens& lens) {
+  return technique == Technique::discs ? lens.widened(world.solid.guard_px) : lens;
+}
+
 /// The pages of one pass.
 struct PassPlan {
-  Kind kind;
   Rect window;
   std::span<const PageUse> uses;
 };
 
 /// Points and triangles may be drawn in any grouping, so their list is simply cut into pieces of at most `bytes`.
-void split_by_pages(Kind kind, std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
+void split_by_pages(std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
                     std::vector<PassPlan>& passes);
 
 /// A pixel's splats must be sorted together, so the picture is cut instead, at multiples of kSplatWindowStep. The

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/atomic.h"
+#include "format/point_planes.h"
 #include "scene/pass.h"
 
 namespace scanlight {
@@ -32,10 +33,13 @@ struct Selector {
 };
 
 /// Of primitives whose positions lie in `box`.
-SL_HD Footprint footprint_of(const Lens& lens, Kind kind, const Appearance& appearance, CameraBox box) {
-  if (kind != Kind::points) return lens.bound(box, kind == Kind::splats ? kSplatFilterReachPx : 0);
+SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, CameraBox box) {
+  if (appearance.technique == Technique::triangles) return lens.bound(box, 0);
+  if (appearance.technique == Technique::splats) return lens.bound(box, kSplatFilterReachPx);
   const PointSize& size = appearance.point_size;
-  box.margin_m = box.margin_m * size.disc_scale + size.radius_m;
+  const float radius_m = box.margin_m * size.disc_scale + size.radius_m;
+  const float off_plane_m = box.margin_m * kMostLift + radius_m * appearance.disc_bias;
+  box.margin_m = appearance.technique == Technique::dots ? radius_m : sqrt(square(radius_m) + square(off_plane_m));
   return lens.bound(box, size.least_px);
 }
 
@@ -47,8 +51,8 @@ SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
   if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own)) return {};
 
   const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
-  Footprint footprint = footprint_of(pass.lens, pass.kind, *draw.appearance,
-                                     placement.box_in_camera(cluster.origin, size, cluster.margin_m));
+  Footprint footprint =
+      footprint_of(pass.lens, *draw.appearance, placement.box_in_camera(cluster.origin, size, cluster.margin_m));
   // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.
   if (!pass.drawn.empty() && !footprint.rect.empty() && pass.window.contains(footprint.rect.x0, footprint.rect.y0)) {
     accumulate(pass.drawn[placement.view], cluster.count);

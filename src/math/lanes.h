@@ -32,6 +32,17 @@ using MaskOf = typename LaneTypes<T>::Mask;
 SL_HD bool any(bool mask) { return mask; }
 SL_HD bool all(bool mask) { return mask; }
 
+template <class Visit>
+SL_HD void for_each_lane(bool mask, const Visit& visit) {
+  if (mask) visit(0);
+}
+template <Number T>
+SL_HD T lane_of(T value, int /*lane*/) {
+  return value;
+}
+SL_HD int smallest(int value) { return value; }
+SL_HD int largest(int value) { return value; }
+
 SL_HD int indices(int index) { return index; }
 /// Which lanes of an index are in use.
 SL_HD bool in_use(int /*index*/) { return true; }
@@ -42,13 +53,23 @@ SL_HD int fetch(const std::int32_t* array, int index) { return array[index]; }
 SL_HD void put(float* array, int index, float value) { array[index] = value; }
 SL_HD void put(std::uint32_t* array, int index, int value) { array[index] = value; }
 
-/// Elements of three channels each, as in an RGB picture.
-SL_HD void fetch3(const float* array, int index, float& a, float& b, float& c) {
-  a = array[3 * index], b = array[3 * index + 1], c = array[3 * index + 2];
+/// The fields of an element of an interleaved array, such as an RGB picture.
+template <int Fields>
+SL_HD std::array<float, Fields> fetch_fields(const float* array, int index) {
+  std::array<float, Fields> fields{};
+  SL_UNROLL
+  for (int i = 0; i < Fields; ++i) fields[i] = array[Fields * std::int64_t{index} + i];
+  return fields;
 }
 template <class T, Number Value>
 SL_HD void put3(T* array, int index, Value a, Value b, Value c) {
   array[3 * index] = T(a), array[3 * index + 1] = T(b), array[3 * index + 2] = T(c);
+}
+
+/// An element of an array of visibility keys, as its two halves.
+SL_HD std::array<float, 2> fetch_key(const std::uint64_t* keys, int index) {
+  return {std::bit_cast<float>(static_cast<std::uint32_t>(keys[index])),
+          std::bit_cast<float>(static_cast<std::uint32_t>(keys[index] >> 32))};
 }
 
 SL_HD float to_float(int x) { return static_cast<float>(x); }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "math/scalar.h"
 
 namespace scanlight {
@@ -12,7 +14,7 @@ struct RectOf {
   SL_HD I width() const { return x1 - x0 + 1; }
   SL_HD I height() const { return y1 - y0 + 1; }
   SL_HD I area() const { return width() * height(); }
-  SL_HD auto empty() const { return x1 < x0 || y1 < y0; }
+  SL_HD auto empty() const { return min(x1 - x0, y1 - y0) < 0; }
 
   template <class J>
   SL_HD auto contains(const J& x, const J& y) const {
@@ -27,5 +29,17 @@ struct RectOf {
 };
 
 using Rect = RectOf<int>;
+
+/// Cuts the longer side, which is longer than `step`, at a multiple of `step` from its start.
+inline std::array<Rect, 2> halves_of(const Rect& rect, int step) {
+  std::array halves{rect, rect};
+  const int first = ceil_div(max(rect.width(), rect.height()), step) / 2 * step;
+  if (rect.width() >= rect.height()) {
+    halves[0].x1 = (halves[1].x0 += first) - 1;
+  } else {
+    halves[0].y1 = (halves[1].y0 += first) - 1;
+  }
+  return halves;
+}
 
 }  // namespace scanlight

@@ -102,6 +102,11 @@ struct LaneTypes<Run> : VectorLaneTypes {};
 SL_HD Ints lane_index() { return hn::Iota(Ints::kTag, 0); }
 SL_HD Ints indices(Run run) { return lane_index() + run.first; }
 SL_HD Ints indices(Ints index) { return index; }
+SL_HD Masks in_use(Ints /*index*/) { return {hn::SetMask(Floats::kTag, true)}; }
+template <class T>
+SL_HD T lane_of(Simd<T> value, int lane) {
+  return value[lane];
+}
 SL_HD Masks in_use(Run run) { return {hn::FirstN(Floats::kTag, run.count)}; }
 
 /// min(), by an instruction that the compiler cannot turn into a branch.
@@ -169,18 +174,42 @@ SL_HD void put(T* array, Ints index, SimdFor<T> value) {
   for (int lane = 0; lane < kLanes; ++lane) array[index[lane]] = value[lane];
 }
 
-/// The second of each of kLanes pairs, from pair `first` on.
-SL_HD Floats fetch_odd(const float* pairs, int first) {
-  Floats even, odd;
-  hn::LoadInterleaved2(Floats::kTag, pairs + 2 * first, even.raw, odd.raw);
-  return odd;
+template <int Fields>
+SL_HD std::array<Floats, Fields> fetch_fields(const float* array, Ints index) {
+  std::array<Floats, Fields> fields;
+  SL_UNROLL
+  for (int i = 0; i < Fields; ++i) fields[i] = fetch(array + i, index * Fields);
+  return fields;
+}
+template <int Fields>
+SL_HD std::array<Floats, Fields> fetch_fields(const float* array, Run run) {
+  const float* const first = array + Fields * std::int64_t{run.first};
+  if (run.count < kLanes) return fetch_fields<Fields>(first, min(lane_index(), run.count - 1));
+  std::array<Floats, Fields> f;
+  if constexpr (Fields == 2) hn::LoadInterleaved2(Floats::kTag, first, f[0].raw, f[1].raw);
+  if constexpr (Fields == 3) hn::LoadInterleaved3(Floats::kTag, first, f[0].raw, f[1].raw, f[2].raw);
+  if constexpr (Fields == 4) hn::LoadInterleaved4(Floats::kTag, first, f[0].raw, f[1].raw, f[2].raw, f[3].raw);
+  return f;
+}
+template <class Index>
+SL_HD std::array<Floats, 2> fetch_key(const std::uint64_t* keys, const Index& index) {
+  return fetch_fields<2>(reinterpret_cast<const float*>(keys), index);
 }
 
-SL_HD void fetch3(const float* array, Run run, Floats& a, Floats& b, Floats& c) {
-  if (run.count == kLanes) return hn::LoadInterleaved3(Floats::kTag, array + 3 * run.first, a.raw, b.raw, c.raw);
-  const Ints index = min(indices(run), run.first + run.count - 1) * 3;
-  a = fetch(array, index), b = fetch(array + 1, index), c = fetch(array + 2, index);
+/// Adds the four bytes of a word, times a weight, to four floats.
+SL_HD void add_weighted_bytes(float* sums, const std::int32_t* word, float weight) {
+  const hn::FixedTag<float, 4> four;
+  const auto bytes = hn::LoadU(hn::FixedTag<std::uint8_t, 4>(), reinterpret_cast<const std::uint8_t*>(word));
+  const auto values = hn::ConvertTo(four, hn::PromoteTo(hn::FixedTag<std::int32_t, 4>(), bytes));
+  hn::StoreU(hn::MulAdd(values, hn::Set(four, weight), hn::LoadU(four, sums)), four, sums);
 }
+
+/// Sets `count` keys.
+SL_HD void fill_keys(std::uint64_t* keys, int count, std::uint64_t key) {
+  const hn::ScalableTag<std::uint64_t> tag;
+  for (int i = 0; i < count; i += kLanes / 2) hn::StoreN(hn::Set(tag, key), tag, keys + i, count - i);
+}
+
 template <class T, class Lane>
 SL_HD void put3(T* array, Run run, Simd<Lane> a, Simd<Lane> b, Simd<Lane> c) {
   const hn::Rebind<T, hn::ScalableTag<float>> tag;

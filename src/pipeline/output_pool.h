@@ -13,7 +13,7 @@ class OutputPool {
     for (const Block& block : blocks_) {
       if (block.bytes == bytes && block.memory.use_count() == 1) return block.memory;
     }
-    constexpr std::size_t kMostBlocks = 12;
+    constexpr std::size_t kMostBlocks = 16;
     if (blocks_.size() == kMostBlocks) blocks_.erase(blocks_.begin());
     return blocks_.emplace_back(exec.allocate(bytes), bytes).memory;
   }

@@ -1,93 +1,96 @@
 // Turns a plan into passes whose tables and pages are in the executor's memory.
 #pragma once
 
+#include <utility>
+
 #include "exec/executor.h"
 #include "lod/plan.h"
-#include "stream/residency.h"
 
 namespace scanlight {
 
-template <Executor Exec>
+template <class Engine>
 class PassBuilder {
  public:
-  PassBuilder(Exec& exec, std::uint64_t host_bytes, std::uint64_t device_bytes)
-      : exec_(exec), residency_(host_bytes, device_bytes, uploader(exec)) {}
+  Plan plan;
 
-  Residency& residency() { return residency_; }
+  /// With `counted`, passes add what they select to the engine's counters.
+  PassBuilder(Engine& engine, bool counted) : engine_(engine), counted_(counted) {}
 
-  void start_frame(const World& world) {
-    residency_.start_frame();
+  bool has(Technique technique) const { return !plan.of(technique).empty(); }
+  Span<const View> views() const { return common_.views; }
+
+  /// Sends the tables of the plan, which was made of these.
+  void load(const World& world, const Lens& lens, const Refinement& refinement) {
+    world_ = &world;
     appearances_.clear();
     for (const Instance& instance : world.instances) {
       appearances_.push_back(instance.appearance);
-      appearances_.back().materials = residency_.materials(*instance.asset);
-    }
-  }
-
-  /// The passes that draw a plan: triangles, then points, then splats. They hold until the next call.
-  std::span<const PassPlan> divide(const Plan& plan, const Lens& lens, const Refinement& refinement) {
-    // Splats' working memory grows with their number, so a pass is kept to a size at which it is already efficient.
-    constexpr std::uint64_t kMostSplatBytes = std::uint64_t{24} << 30;
-    const std::uint64_t bytes = residency_.bytes_per_pass();
-    passes_.clear();
-    window_uses_.clear();
-    for (const Kind kind : {Kind::mesh, Kind::points})
-      split_by_pages(kind, plan.of(kind), lens.picture(), bytes, passes_);
-    if (!plan.of(Kind::splats).empty()) {
-      split_by_window(plan.of(Kind::splats), lens.picture(), min(bytes, kMostSplatBytes), passes_, window_uses_);
-    }
-    if (!plan.surroundings.empty()) {
-      std::vector<PassPlan> around;
-      split_by_pages(Kind::points, plan.surroundings, {}, bytes, around);
-      surroundings_ = around.front().uses;
-    } else {
-      surroundings_ = {};
+      appearances_.back().materials = engine_.residency.materials(*instance.asset);
     }
     common_ = {.lens = lens,
+               .environment = world.environment,
                .refinement = refinement,
-               .views = view_buffer_.share(exec_, std::span(plan.views)),
-               .appearances = appearance_buffer_.share(exec_, std::span<const Appearance>(appearances_)),
-               .placements = placement_buffer_.share(exec_, std::span(plan.placements))};
-    return passes_;
+               .views = view_buffer_.share(engine_.exec, std::span<const View>(plan.views)),
+               .appearances = appearance_buffer_.share(engine_.exec, std::span<const Appearance>(appearances_)),
+               .placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements))};
   }
 
-  Span<const View> views() const { return common_.views; }
-
-  /// Waits for the pages of one of the passes, and starts to read those of the next.
-  Pass build(const PassPlan& plan) {
-    keys_.assign(plan.uses.begin(), plan.uses.end());
-    const std::span<const Word* const> addresses = residency_.acquire(keys_);
+  /// Calls draw(pass, is_first, is_last) for each pass of a technique. While one is drawn, the next one's pages are
+  /// read.
+  template <class Draw>
+  void for_each_pass(Technique technique, const Draw& draw) {
+    // Splats' working memory grows with their number, so a pass is kept to a size at which it is already efficient.
+    constexpr std::uint64_t kMostSplatBytes = std::uint64_t{24} << 30;
+    const std::uint64_t bytes = engine_.residency.bytes_per_pass();
     Pass pass = common_;
-    pass.kind = plan.kind;
-    pass.window = plan.window;
-    visits_.clear();
-    for (std::size_t i = 0; i < plan.uses.size(); ++i) {
-      visits_.push_back({addresses[i], plan.uses[i].placement, static_cast<std::uint32_t>(pass.candidate_count)});
-      pass.candidate_count += static_cast<int>(plan.uses[i].info().cluster_count);
+    pass.technique = technique;
+    pass.lens = lens_for(technique, *world_, common_.lens);
+    if (counted_) pass.drawn = engine_.drawn_counters(technique);
+    parts_.clear();
+    window_uses_.clear();
+    if (technique != Technique::splats) {
+      split_by_pages(plan.of(technique), pass.lens.picture(), bytes, parts_);
+    } else if (has(technique)) {
+      split_by_window(plan.of(technique), pass.lens.picture(), min(bytes, kMostSplatBytes), parts_, window_uses_);
     }
-    pass.visits = visit_buffer_.share(exec_, std::span<const Visit>(visits_));
+    for (std::size_t i = 0; i < parts_.size(); ++i) {
+      bring(parts_[i], pass);
+      if (i + 1 < parts_.size()) prefetch(parts_[i + 1].uses);
+      ++engine_.passes;
+      draw(pass, i == 0, i + 1 == parts_.size());
+    }
+  }
 
-    const std::span<const PageUse> next = &plan == &passes_.back() ? surroundings_ : (&plan + 1)->uses;
-    if (!next.empty()) residency_.prefetch({next.begin(), next.end()});
-    return pass;
+  /// As much of them as a pass could hold.
+  void prefetch_surroundings() {
+    parts_.clear();
+    split_by_pages(plan.surroundings, {}, engine_.residency.bytes_per_pass(), parts_);
+    if (!parts_.empty()) prefetch(parts_.front().uses);
   }
 
  private:
-  static Residency::Uploader uploader(Exec& exec) {
-    if (Exec::kSharesHostMemory) return {};
-    return [&exec](std::span<const Word> words) {
-      const std::shared_ptr<void> memory = exec.allocate(words.size_bytes());
-      exec.upload(memory.get(), words.data(), words.size_bytes());
-      return std::static_pointer_cast<const Word>(memory);
-    };
+  void prefetch(std::span<const PageUse> uses) { engine_.residency.prefetch({uses.begin(), uses.end()}); }
+
+  void bring(const PassPlan& part, Pass& pass) {
+    keys_.assign(part.uses.begin(), part.uses.end());
+    const std::span<const Word* const> addresses = engine_.residency.acquire(keys_);
+    std::uint32_t candidates = 0;
+    visits_.resize(part.uses.size());
+    for (std::size_t i = 0; i < part.uses.size(); ++i) {
+      visits_[i] = {addresses[i], part.uses[i].placement, candidates};
+      candidates += part.uses[i].info().cluster_count;
+    }
+    pass.window = part.window;
+    pass.candidate_count = static_cast<int>(candidates);
+    pass.visits = visit_buffer_.share(engine_.exec, std::span<const Visit>(visits_));
   }
 
-  Exec& exec_;
-  Residency residency_;
+  Engine& engine_;
+  bool counted_;
+  const World* world_ = nullptr;
   Pass common_;
-  std::vector<PassPlan> passes_;
+  std::vector<PassPlan> parts_;
   std::vector<std::vector<PageUse>> window_uses_;
-  std::span<const PageUse> surroundings_;
   std::vector<Appearance> appearances_;
   std::vector<PageKey> keys_;
   std::vector<Visit> visits_;

@@ -8,30 +8,32 @@
 #include <string>
 #include <vector>
 
+#include "scanlight/frame.h"
 #include "scene/pass.h"
 
 namespace scanlight {
 
 struct RenderRequest {
   const World* world = nullptr;
+  const World* casters = nullptr;  ///< What the sun sees; null for no shadows.
+  float shadow_texel_px = 0;
   Lens lens;
   std::span<const Affine3d> world_from_cameras;
   float pixel_error = 1;
   Refinement refinement;
   std::optional<std::uint64_t> point_budget;
   int supersample = 1;
-  ColorFormat color = ColorFormat::srgb8;
-  bool depth = true;
+  Outputs outputs;
 };
 
 struct ViewReport {
-  std::array<std::uint64_t, 3> drawn{};  ///< By Kind.
+  std::array<std::uint64_t, kTechniques> drawn{};
   float pixel_error = 0;
 };
 
 /// The pictures lie one after another in the renderer's memory; they return to it for reuse when released.
 struct RenderResult {
-  std::shared_ptr<void> color, depth;
+  std::shared_ptr<void> color, depth, normals, labels, filled;
   std::vector<ViewReport> views;
   int passes = 0;
   std::uint64_t pages_read = 0, resident_bytes = 0;

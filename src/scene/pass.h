@@ -11,6 +11,16 @@ struct View {
   Vec3f up, towards_sun;
   float eye_height = 0, height_per_m = 0;  ///< On a scale where the world's heights span 0 to 1.
   float pixel_error = 0;
+  float above_fill_m = 0;  ///< The eye's height over World::fill_below_m.
+  Mat3f world_from_camera;
+};
+
+/// A Light as one view sees it.
+struct Lamp {
+  Vec3f position_m, direction, color;
+  float per_range_squared = 0;
+  float cone_scale = 0, cone_offset = 1;  ///< Of the cosine from the axis, which gives 0 to 1 across a spot's edge.
+  bool distant = false;
 };
 
 /// One object as one view sees it.
@@ -72,10 +82,11 @@ inline constexpr std::uint32_t kMaxCandidates = (1U << (31 - kPrimitiveBits)) - 
 SL_HD int first_identity(int candidate) { return (candidate + 1) << kPrimitiveBits; }
 SL_HD int candidate_of(int identity) { return (identity >> kPrimitiveBits) - 1; }
 
-/// Pages of one kind that are in the executor's memory together, for a batch of views through one lens.
+/// Pages of one technique that are in the executor's memory together, for a batch of views through one lens.
 struct Pass {
-  Kind kind = Kind::points;
+  Technique technique = Technique::triangles;
   Lens lens;
+  Environment environment;
   Rect window;  ///< The part of each picture that this pass draws.
   Refinement refinement;
   Span<const View> views;

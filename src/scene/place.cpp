@@ -12,7 +12,30 @@ View make_view(const World& world, const Affine3d& world_from_camera, float pixe
       .towards_sun = cast<float>(camera_from_world * world.towards_sun),
       .eye_height = static_cast<float>((dot(world_from_camera.translation, world.up) - world.lowest_m) * height_per_m),
       .height_per_m = static_cast<float>(height_per_m),
-      .pixel_error = pixel_error};
+      .pixel_error = pixel_error,
+      .above_fill_m = static_cast<float>(dot(world_from_camera.translation, world.up) - world.fill_below_m),
+      .world_from_camera = cast<float>(world_from_camera.linear)};
+}
+
+Light transformed(Light light, const Affine3d& new_from_old) {
+  light.position = to_array(new_from_old * to_vec(light.position));
+  light.direction = to_array(normalize(new_from_old.linear * to_vec(light.direction)));
+  return light;
+}
+
+Lamp make_lamp(const Light& light, const Affine3d& world_from_camera) {
+  const Light seen = transformed(light, inverse(world_from_camera));
+  Lamp lamp{.position_m = cast<float>(to_vec(seen.position)),
+            .direction = cast<float>(to_vec(seen.direction)),
+            .color = cast<float>(to_vec(light.color) * (light.intensity / std::numbers::pi)),
+            .per_range_squared = light.range ? static_cast<float>(1 / square(*light.range)) : 0,
+            .distant = light.type == LightType::directional};
+  if (light.type == LightType::spot) {
+    const double outer = std::cos(radians(light.outer_angle));
+    lamp.cone_scale = static_cast<float>(1 / max(std::cos(radians(light.inner_angle)) - outer, 1e-3));
+    lamp.cone_offset = static_cast<float>(-outer * lamp.cone_scale);
+  }
+  return lamp;
 }
 
 Placement place(const Instance& instance, const Affine3d& world_from_camera) {

@@ -7,6 +7,8 @@ namespace scanlight {
 
 View make_view(const World& world, const Affine3d& world_from_camera, float pixel_error);
 
+Lamp make_lamp(const Light& light, const Affine3d& world_from_camera);
+
 Placement place(const Instance& instance, const Affine3d& world_from_camera);
 
 }  // namespace scanlight

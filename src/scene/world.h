@@ -16,12 +16,20 @@ struct PointSize {
   float least_px = 0, most_px = 0;
 };
 
+/// The ways to draw, in the order in which they run.
+enum class Technique { triangles, dots, discs, splats };
+inline constexpr int kTechniques = 4;
+
 /// How one object looks.
 struct Appearance {
+  Technique technique = Technique::triangles;
   Lighting lighting = Lighting::unlit;
   Colorize colorize = Colorize::colors;
+  bool cones = false;
   PointSize point_size;
+  float disc_bias = 0;  ///< In radii: how far discs sink, away from the viewer.
   float lowest_intensity = 0, intensity_scale = 1;
+  int label = 0;
   const Word* materials = nullptr;  ///< In the executor's memory; the renderer fills this in.
 };
 
@@ -31,20 +39,37 @@ struct Instance {
   Appearance appearance;
 };
 
-/// Light and background, the same for every view.
+/// Light and background, the same for every view. Lights are what a white matte surface that faces them gives off.
 struct Environment {
-  Vec3f sun_color;  ///< What a white surface that faces the sun gives off.
-  float sky = 0;
-  bool sky_as_background = true;
-  Vec3f background;  ///< Display values.
+  Vec3f sunlight, skylight, groundlight;
+  Vec3f horizon, zenith, nadir;  ///< Display values; all alike for a plain background.
+  Vec3f fog_color;               ///< Linear.
+  float fog_per_m = 0;           ///< Halvings of contrast.
+  bool sky_blend = false;
+};
+
+/// The filters that follow the discs of solid points.
+struct SolidOptions {
+  bool remove_hidden = true;
+  float hole_size = 0;  ///< The widest gap to close, in radii of the discs around it.
+  bool force_fill = false;
+  int guard_px = 0;
+  bool normals_from_depth = false;
+  int smoothing_px = 0;
 };
 
 struct World {
   std::vector<Instance> instances;
+  std::vector<Light> lights;
   Vec3d up{0, 0, 1};
   Vec3d towards_sun{0, 0, 1};
   Environment environment;
+  SolidOptions solid;
   double lowest_m = 0, highest_m = 1;  ///< The heights that colouring by height spans.
+  double fill_below_m = 0;
 };
+
+/// A light in another frame. As in glTF, its range and intensity do not scale with the frame.
+Light transformed(Light light, const Affine3d& new_from_old);
 
 }  // namespace scanlight

@@ -36,13 +36,22 @@ struct Lens {
             far_m,          perspective};
   }
 
+  /// The same view with `pixels` more on every side.
+  Lens widened(int pixels) const {
+    Lens wider = *this;
+    wider.width += 2 * pixels, wider.height += 2 * pixels;
+    wider.centre = {centre.x + static_cast<float>(pixels), centre.y + static_cast<float>(pixels)};
+    return wider;
+  }
+
   /// How much smaller things look at a depth.
   template <class F>
   SL_HD F shrink(const F& depth_m) const {
     return perspective ? reciprocal(depth_m) : F(1);
   }
-  SL_HD float metres_per_pixel(float depth_m) const {
-    return (perspective ? max(depth_m, near_m) : 1.0F) * reciprocal(max(focal.x, focal.y));
+  template <class F>
+  SL_HD F metres_per_pixel(const F& depth_m) const {
+    return (perspective ? max(depth_m, F(near_m)) : F(1)) * reciprocal(max(focal.x, focal.y));
   }
   template <class F>
   SL_HD MaskOf<F> in_range(const F& depth_m) const {
@@ -64,6 +73,10 @@ struct Lens {
   template <class F>
   SL_HD Vec3<F> unproject(const Vec2<F>& plane, const F& depth_m) const {
     return perspective ? Vec3<F>{plane.x * depth_m, plane.y * depth_m, depth_m} : Vec3<F>{plane.x, plane.y, depth_m};
+  }
+  template <class I>
+  SL_HD Vec3<FloatOf<I>> position_m(const I& x, const I& y, const FloatOf<I>& depth_m) const {
+    return unproject(on_image_plane(x, y), depth_m);
   }
   /// Of the ray through a point of the image plane, scaled to z = 1.
   template <class F>

@@ -4,6 +4,7 @@
 #include "light/film.h"
 #include "light/sky.h"
 #include "splat/project.h"
+#include "surface/gbuffer.h"
 
 namespace scanlight {
 
@@ -16,12 +17,13 @@ struct BlendedPixel {
   F transmittance = F(1);
   F surface_nearness = F(-kInfinity);
   F median_nearness = F(-kInfinity);  ///< Of the last splat met with half the light or more still passing.
+  IntOf<F> median_slot = 0;
 
   SL_HD MaskOf<F> open() const { return transmittance >= kLeastTransmittance; }
 
   /// `depth` is read only if WithDepth.
   template <bool WithDepth>
-  SL_HD void add(const ProjectedSplat<float>& splat, const Vec3f& splat_color, const SplatDepth<float>& depth,
+  SL_HD void add(const ProjectedSplat<float>& splat, const Vec3f& splat_color, const SplatDepth<float>& depth, int slot,
                  const F& x, const F& y) {
     const F dx = x - splat.x, dy = y - splat.y;
     const F u = fma(dx, F(splat.u_per_x), dy * splat.u_per_y), v = dy * splat.v_per_y;
@@ -30,7 +32,9 @@ struct BlendedPixel {
     if constexpr (WithDepth) {
       const F nearness = depth.nearness_at(dx, dy);
       counts = counts && nearness >= surface_nearness;
-      median_nearness = select(counts && transmittance > 0.5F, nearness, median_nearness);
+      const MaskOf<F> before_median = counts && transmittance > 0.5F;
+      median_nearness = select(before_median, nearness, median_nearness);
+      median_slot = select(before_median, IntOf<F>(slot), median_slot);
     }
     const F weight = select(counts, min(fast_exp2(log2_alpha), F(kMostAlpha)) * transmittance, F(0));
     color = fma(cast<F>(splat_color), weight, color);
@@ -40,34 +44,38 @@ struct BlendedPixel {
 
 /// What splats blend over, and where the result goes.
 struct SplatTarget {
-  Environment environment;
-  Film surfaces;  ///< Lit, as display values; without pixels if only the background lies behind the splats.
+  Film surfaces;  ///< Lit, as display values.
   Film film;
-  float* depth_m = nullptr;    ///< Null if neither wanted nor needed.
-  bool over_surfaces = false;  ///< Then depth_m holds theirs.
+  GBuffer gbuffer;             ///< Without depths if they are neither wanted nor needed.
+  bool over_surfaces = false;  ///< Then the G-buffer holds theirs; otherwise only the background lies behind.
+
+  SL_HD bool with_depth() const { return gbuffer.depth_m != nullptr; }
 
   template <class Index>
   SL_HD FloatOf<Index> surface_nearness(const Lens& lens, const Index& x, int y, int view) const {
-    return over_surfaces ? lens.nearness(fetch(depth_row(lens, y, view), x)) : FloatOf<Index>(-kInfinity);
+    return over_surfaces ? lens.nearness(fetch(gbuffer.from(view, y).depth_m, x)) : FloatOf<Index>(-kInfinity);
   }
 
   template <class Index, class F>
-  SL_HD void finish(const Pass& pass, const Index& x, int y, int view, const BlendedPixel<F>& pixel) const {
+  SL_HD void finish(const Pass& pass, const SplatDepth<float>* depths, const Index& x, int y, int view,
+                    const BlendedPixel<F>& pixel) const {
     if (film.pixels != nullptr) {
       const Vec3<F> behind =
-          over_surfaces ? surfaces.at(x, y, view) : background(environment, pass.lens, pass.views[view], x, y);
+          over_surfaces ? surfaces.at(x, y, view) : background(pass.environment, pass.lens, pass.views[view], x, y);
       film.put(x, y, view, film.from_display(fma(behind, pixel.transmittance, pixel.color)));
     }
-    if (depth_m != nullptr) {
-      float* row = depth_row(pass.lens, y, view);
-      const F behind_m = over_surfaces ? fetch(row, x) : F(kInfinity);
-      put(row, x, select(pixel.transmittance <= 0.5F, pass.lens.nearness(pixel.median_nearness), behind_m));
-    }
-  }
-
- private:
-  SL_HD float* depth_row(const Lens& lens, int y, int view) const {
-    return depth_m + (std::int64_t{view} * lens.height + y) * lens.width;
+    if (!with_depth()) return;
+    const GBuffer row = gbuffer.from(view, y);
+    const MaskOf<F> hit = pixel.transmittance <= 0.5F;
+    put(row.depth_m, x,
+        select(hit, pass.lens.nearness(pixel.median_nearness), over_surfaces ? fetch(row.depth_m, x) : F(kInfinity)));
+    if (row.tag == nullptr) return;
+    for_each_lane(hit && in_use(x), [&](int lane) {
+      const int slot = lane_of(pixel.median_slot, lane), column = lane_of(indices(x), lane);
+      row.tag[column] = pass.draw(slot / kMaxClusterSize).appearance->label;
+      row.put_normal(column, depths[slot].normal(pass.lens, pass.lens.on_image_plane(column, y),
+                                                 lane_of(pixel.median_nearness, lane)));
+    });
   }
 };
 

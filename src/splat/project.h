@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/splat_planes.h"
-#include "scene/pass.h"
+#include "light/sky.h"
 
 namespace scanlight {
 
@@ -47,6 +47,11 @@ struct alignas(16) SplatDepth {
   SL_HD G nearness_at(const G& dx, const G& dy) const {
     return clamp(fma(dx, G(per_x), dy * per_y), G(-most_change), G(most_change)) + nearness;
   }
+  /// Towards the camera, from the plane's nearness `there` at a point of the image plane.
+  SL_HD Vec3<F> normal(const Lens& lens, const Vec2<F>& plane, const F& there) const {
+    const F x = per_x * lens.focal.x, y = per_y * lens.focal.y;
+    return {-x, -y, lens.perspective ? fma(x, plane.x, fma(y, plane.y, -there)) : F(-1)};
+  }
 };
 
 template <class F>
@@ -73,8 +78,8 @@ struct SplatCluster {
         antialiased((draw.cluster->attributes & is_antialiased) != 0) {}
 
   template <class Index, class F = FloatOf<Index>>
-  SL_HD SplatProjection<F> project(const Lens& lens, const Rect& window, const Index& index, bool with_color,
-                                   bool with_depth) const {
+  SL_HD SplatProjection<F> project(const Pass& pass, const Index& index, bool with_color, bool with_depth) const {
+    const Lens& lens = pass.lens;
     const Vec3<F> centre_m = cast<F>(camera_from_offset) * to_float(planes.offset(index));
     const Mat3<F> rows = transpose(cast<F>(camera_from_shape) * planes.shape(index));
     F opacity = planes.opacity(index);
@@ -104,13 +109,17 @@ struct SplatCluster {
                     -(xy * per_yy * u_per_x),
                     sqrt(per_yy * kHalfLog2E),
                     fast_log2(max(opacity, F(1e-6F)))};
-    result.pixels = result.splat.pixels(window);
+    result.pixels = result.splat.pixels(pass.window);
     result.visible = in_use(index) && lens.in_range(centre_m.z) && result.splat.log2_opacity >= kLeastLog2Alpha &&
                      determinant < 1e36F && !result.pixels.empty();
     if (!any(result.visible)) return result;
 
     if (with_color) {
-      const Vec3<F> rgb = color(lens, index, centre_m);
+      Vec3<F> rgb = color(lens, index, centre_m);
+      if (pass.environment.fog_per_m > 0) {
+        rgb = srgb_from_linear(
+            fogged(pass.environment, linear_from_srgb(rgb), lens.perspective ? length(centre_m) : centre_m.z));
+      }
       result.splat.red_green = pack_halves(rgb.x, rgb.y);
       result.splat.blue = to_half(rgb.z);
     }

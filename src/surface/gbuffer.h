@@ -3,14 +3,19 @@
 
 #include "exec/executor.h"
 #include "math/packing.h"
+#include "scanlight/settings.h"
 
 namespace scanlight {
 
+/// The first three are those of Lighting.
 enum class Shading {
   unlit,
-  matte = 2,  ///< Has a normal.
-  glossy,     ///< Has a normal and a finish.
+  shadowed,  ///< This and the rest have a normal.
+  matte,
+  glossy,  ///< Has a finish too.
 };
+
+SL_HD Shading shading_for(Lighting lighting) { return static_cast<Shading>(lighting); }
 
 /// An sRGB colour in 10 bits a channel, scaled so that 8-bit values are exact, and the Shading in the top two bits.
 struct Albedo {
@@ -52,12 +57,16 @@ struct GBuffer {
   std::uint32_t* albedo = nullptr;  ///< Null if only depth is wanted.
   std::uint32_t* normal = nullptr;  ///< In the camera's frame, facing it.
   std::uint32_t* finish[2] = {};
+  /// The label, and kFilled. Null unless wanted; if it is there, unlit surfaces have normals too.
+  std::uint32_t* tag = nullptr;
+  static constexpr int kLabelBits = 16, kFilled = 1 << kLabelBits;
 
   /// The same planes, starting at a row of one picture.
-  SL_HD GBuffer from(int view, int y) const {
-    const std::int64_t first = (std::int64_t{view} * extent.height + y) * extent.width;
+  SL_HD GBuffer from(int view, int y) const { return beside((std::int64_t{view} * extent.height + y) * extent.width); }
+  SL_HD GBuffer beside(std::int64_t first) const {
     const auto shifted = [&](auto* plane) { return plane == nullptr ? plane : plane + first; };
-    return {extent, shifted(depth_m), shifted(albedo), shifted(normal), {shifted(finish[0]), shifted(finish[1])}};
+    return {extent,      shifted(depth_m), shifted(albedo), shifted(normal), {shifted(finish[0]), shifted(finish[1])},
+            shifted(tag)};
   }
 
   template <class Index>

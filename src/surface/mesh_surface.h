@@ -83,6 +83,34 @@ struct TextureFrame {
   }
 };
 
+/// Whether some samples of a cluster may be cut out. A blended material is cut where its texture is mostly clear.
+SL_HD bool has_alpha_mask(const Draw& draw) {
+  const MaterialRecord& material = material_at(draw.appearance->materials, draw.cluster->material);
+  return material.alpha_mode == AlphaMode::mask ||
+         (material.alpha_mode == AlphaMode::blend && material.base_color_texture.present());
+}
+
+template <class I>
+SL_RARE MaskOf<I> passes_alpha_mask(const Lens& lens, const Draw& draw, const Samples<I>& samples) {
+  using F = FloatOf<I>;
+  const MeshCluster mesh(draw);
+  const MaterialRecord& material = material_at(draw.appearance->materials, draw.cluster->material);
+  const TriangleHit<I> hit(lens, mesh, samples);
+  F alpha = 1;
+  if (material.base_color_texture.present()) {
+    alpha =
+        sample_texture<false>(draw.appearance->materials, material.base_color_texture, TextureFrame<I>(mesh, hit).at)
+            .alpha;
+  }
+  if (material.alpha_mode == AlphaMode::blend) return alpha >= 0.5F;
+  if (mesh.planes.has(has_vertex_colors)) {
+    alpha = alpha * hit.interpolate([&](const I& vertex) {
+      return to_float(shift_right(fetch(mesh.planes.colors(), vertex), 24)) * (1.0F / 255);
+    });
+  }
+  return alpha * material.alpha >= material.alpha_cutoff;
+}
+
 /// Writes what the winning triangles look like. `out` starts at their picture.
 template <class I>
 SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>& samples, const GBuffer& out) {
@@ -105,12 +133,10 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
   }
   const bool plain = material.metallic == 0 && material.roughness == 1 && material.emission == Vec3f{} &&
                      !material.metallic_roughness_texture.present();
-  const bool unlit = material.unlit != 0 || draw.appearance->lighting == Lighting::unlit;
-  put(out.albedo, pixel,
-      Albedo::pack(srgb_from_linear(color), unlit   ? Shading::unlit
-                                            : plain ? Shading::matte
-                                                    : Shading::glossy));
-  if (unlit) return;
+  Shading shading = material.unlit != 0 ? Shading::unlit : shading_for(draw.appearance->lighting);
+  if (shading == Shading::matte && !plain) shading = Shading::glossy;
+  put(out.albedo, pixel, Albedo::pack(srgb_from_linear(color), shading));
+  if (shading == Shading::unlit && out.tag == nullptr) return;
 
   Vec3<F> normal = hit.face;
   if (mesh.planes.has(has_vertex_normals)) {
@@ -123,7 +149,7 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
                         material.normal_scale);
   }
   out.put_normal(pixel, normal);
-  if (plain) return;
+  if (shading != Shading::glossy) return;
 
   Finish<F> finish{cast<F>(material.emission), material.metallic, material.roughness};
   if (material.emission_texture.present()) {

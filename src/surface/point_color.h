@@ -29,10 +29,10 @@ SL_HD I class_color(const I& number) {
 }
 
 /// Bytes of sRGB. `position_m()` gives the point in the camera's frame, if the colouring needs it.
-template <class I, class Position>
-SL_HD I point_color(const PointPlanes<const Word>& planes, const Appearance& appearance, const View& view,
-                    const I& point, const Position& position_m) {
-  using F = FloatOf<I>;
+template <class Index, class Position>
+SL_HD IntOf<Index> point_color(const PointPlanes<const Word>& planes, const Appearance& appearance, const View& view,
+                               const Index& point, const Position& position_m) {
+  using F = FloatOf<Index>;
   switch (appearance.colorize) {
     case Colorize::colors: return fetch(planes.colors(), point);
     case Colorize::classes: return class_color(shift_right(fetch(planes.colors(), point), 24));
@@ -40,7 +40,9 @@ SL_HD I point_color(const PointPlanes<const Word>& planes, const Appearance& app
       return pack_bytes(rainbow(fma(dot(position_m(), cast<F>(view.up)), F(view.height_per_m), F(view.eye_height))));
     default: break;
   }
-  const F level = (to_float(planes.intensity(point)) - appearance.lowest_intensity) * appearance.intensity_scale;
+  const F level = (to_float(planes.intensity(select(in_use(point), indices(point), IntOf<Index>(0)))) -
+                   appearance.lowest_intensity) *
+                  appearance.intensity_scale;
   if (appearance.colorize == Colorize::rainbow_intensity) return pack_bytes(rainbow(level));
   // Not from black, or light would show no shape on the weakest returns.
   const F grey = fma(clamp(level, F(0), F(1)), F(0.7F), F(0.3F));

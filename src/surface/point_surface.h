@@ -11,14 +11,11 @@ SL_HD void put_point_surface(const Pass& pass, const Draw& draw, const Samples<I
   using F = FloatOf<I>;
   const PointPlanes<const Word> planes(*draw.cluster, draw.words);
   const I pixel = samples.y * out.extent.width + samples.x;
-  const auto position_m = [&] {
-    return pass.lens.unproject(pass.lens.on_image_plane(samples.x, samples.y), samples.depth_m);
-  };
+  const auto position_m = [&] { return pass.lens.position_m(samples.x, samples.y, samples.depth_m); };
   const I color =
       point_color(planes, *draw.appearance, pass.views[draw.placement->view], samples.primitive, position_m);
-  const bool lit = draw.appearance->lighting == Lighting::full;
-  put(out.albedo, pixel, Albedo::pack_bytes(color, lit ? Shading::matte : Shading::unlit));
-  if (!lit) return;
+  put(out.albedo, pixel, Albedo::pack_bytes(color, shading_for(draw.appearance->lighting)));
+  if (draw.appearance->lighting == Lighting::unlit && out.tag == nullptr) return;
 
   const Vec3<F> normal = draw.placement->normal_in_camera(planes.normal(fetch(planes.discs(), samples.primitive)));
   const Vec3<F> direction = pass.lens.direction(pass.lens.on_image_plane(samples.x, samples.y));

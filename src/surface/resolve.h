@@ -17,10 +17,11 @@ struct SurfaceTarget {
   }
 };
 
-template <Kind Primitive, class I>
+template <Technique Primitive, class I>
 SL_HD void put_surface(const Pass& pass, const Draw& draw, const Samples<I>& samples, const GBuffer& gbuffer) {
   const GBuffer picture = gbuffer.from(draw.placement->view, 0);
-  if constexpr (Primitive == Kind::points) {
+  if (picture.tag != nullptr) put(picture.tag, samples.y * picture.extent.width + samples.x, I(draw.appearance->label));
+  if constexpr (Primitive == Technique::dots) {
     put_point_surface(pass, draw, samples, picture);
   } else {
     put_mesh_surface(pass, draw, samples, picture);
@@ -36,7 +37,7 @@ struct StartVisibility {
   }
 };
 
-template <Kind Primitive>
+template <Technique Primitive>
 struct Resolve {
   Pass pass;
   VisibilityBuffer visibility;

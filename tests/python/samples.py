@@ -68,7 +68,8 @@ def sorted_rows(records):
 def write_pyramid(path):
     """Its tip is at y = 2."""
     Path(path).write_text(
-        "o base\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\no tip\nv 0 2 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n"
+        "o base\nv -1 0 -1\nv 1 0 -1\nv 1 0 1\nv -1 0 1\nf 1 2 3 4\n"
+        "o tip\nv 0 2 0\nf 1 5 2\nf 2 5 3\nf 3 5 4\nf 4 5 1\n"
     )
     return path
 

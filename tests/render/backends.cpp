@@ -23,12 +23,18 @@ int Shown::hits() const {
 }
 
 Shown show(const Scene& scene, const Camera& camera, std::span<const Pose> poses) {
-  const Frame frame = scene.render(camera, poses);
-  const Pictures color = frame.color.on_host(), depth = frame.depth.on_host();
-  return {{color.bytes().begin(), color.bytes().end()},
-          {depth.floats().begin(), depth.floats().end()},
+  const Frame frame = scene.render(camera, poses, {ColorFormat::srgb8, true, true, true, true});
+  const auto copy = [](const Pictures& pictures, auto values) {
+    const Pictures host = pictures.on_host();
+    return std::vector((host.*values)().begin(), (host.*values)().end());
+  };
+  return {copy(frame.color, &Pictures::bytes),
+          copy(frame.depth, &Pictures::floats),
           frame.views,
-          frame.passes};
+          frame.passes,
+          copy(frame.normals, &Pictures::floats),
+          copy(frame.labels, &Pictures::shorts),
+          copy(frame.filled, &Pictures::bytes)};
 }
 
 void OnEveryBackend::SetUp() {
@@ -50,7 +56,7 @@ Scene OnEveryBackend::make_scene(std::uint64_t memory_bytes) const {
     state.made_renderer = make_cuda_renderer(memory_bytes, memory_bytes);
     state.device = Device::cuda;
   }
-  Settings settings{.up = Axis::z, .pixel_error = 0, .background = kBackground};
+  Settings settings{.up = Axis::z, .pixel_error = 0, .background = kBackground, .shadows = false};
   settings.points = PointMode::points;
   settings.point_size = 1;
   scene.set_settings(settings);

@@ -14,7 +14,11 @@ struct Shown {
   std::vector<float> depth_m;
   std::vector<ViewStats> views;
   int passes = 0;
+  std::vector<float> normals;
+  std::vector<std::uint16_t> labels;
+  std::vector<std::uint8_t> filled;
 
+  Vec3d normal(std::size_t pixel) const { return {normals[3 * pixel], normals[3 * pixel + 1], normals[3 * pixel + 2]}; }
   bool same_bits(const Shown& other) const { return color == other.color && depth_m == other.depth_m; }
   int hits() const;
 };
@@ -24,11 +28,18 @@ inline Shown show(const Scene& scene, const Camera& camera, const Pose& pose) {
   return show(scene, camera, {&pose, 1});
 }
 
+template <class Edit>
+void change(Scene& scene, const Edit& edit) {
+  Settings settings = scene.settings();
+  edit(settings);
+  scene.set_settings(settings);
+}
+
 class OnEveryBackend : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override;
 
-  /// With z up, full detail, one-pixel points and a dark blue background.
+  /// With z up, full detail, one-pixel dots, no shadows and a dark blue background.
   Scene make_scene(std::uint64_t memory_bytes = std::uint64_t{4} << 30) const;
   /// The same, holding the objects of a reference scene.
   Scene make_scene(const ReferenceScene& objects, std::uint64_t memory_bytes = std::uint64_t{4} << 30) const;

@@ -32,6 +32,13 @@ ReferenceScene tied_scene(int scale) {
   return objects;
 }
 
+ObjectSettings solid_and_lit() {
+  ObjectSettings settings;
+  settings.points = PointMode::solid;
+  settings.lighting = Lighting::full;
+  return settings;
+}
+
 Points terrain(int count) {
   return scatter_points(
       count, [](double u, double v) { return Vec3d{20 * u - 10, 20 * v - 10, std::sin(9 * u) * std::cos(7 * v)}; }, 3);
@@ -41,7 +48,9 @@ TEST_P(Frames, BitsDoNotDependOnTheThreadCount) {
   const tbb::global_control allow(tbb::global_control::max_allowed_parallelism, 7);
   const ReferenceScene objects = tied_scene(is_slow() ? 1 : 30);
   const auto with_threads = [&](int threads) {
-    const Scene scene = tbb::task_arena(threads).execute([&] { return make_scene(objects); });
+    Scene scene = make_scene(objects);
+    scene.add(scatter_points(9000, sphere({0, 1, 0}, 0.6), 5), solid_and_lit());
+    change(scene, [&](Settings& settings) { settings.shadows = !is_slow(); });
     scene.state().arena.terminate();
     scene.state().arena.initialize(threads);
     return show(scene, Camera::pinhole(is_slow() ? 120 : 700, 90, 60), kPose);
@@ -52,9 +61,11 @@ TEST_P(Frames, BitsDoNotDependOnTheThreadCount) {
 }
 
 TEST_P(Frames, ABatchEqualsItsViewsOneByOne) {
-  const Scene scene = make_scene(tied_scene(1));
+  Scene scene = make_scene(tied_scene(1));
+  scene.add(scatter_points(1000, sphere({0, 0, 1}, 0.6), 5), solid_and_lit());
+  change(scene, [&](Settings& settings) { settings.shadows = !is_slow(); });
   std::vector<Pose> poses{look_at({3, 0, 0}, {9, 0, 0})};  // It sees nothing.
-  for (int i = 0; i < 7; ++i) poses.push_back(look_at({3 * std::cos(i), 3 * std::sin(i), 1}, {}));
+  for (int i = 0; i < (is_slow() ? 2 : 7); ++i) poses.push_back(look_at({3 * std::cos(i), 3 * std::sin(i), 1}, {}));
   Shown joined;
   for (const Pose& pose : poses) {
     const Shown one = show(scene, kCamera, pose);
@@ -64,7 +75,7 @@ TEST_P(Frames, ABatchEqualsItsViewsOneByOne) {
   const Shown batch = show(scene, kCamera, poses);
   EXPECT_TRUE(batch.same_bits(joined));
   EXPECT_EQ(batch.views[0].points, 0);
-  EXPECT_EQ(batch.views[1].points, 8000);
+  EXPECT_EQ(batch.views[1].points, 9000);
   EXPECT_EQ(batch.views[1].splats, 300);
   EXPECT_EQ(batch.views[1].triangles, 1600);
 }
@@ -72,14 +83,22 @@ TEST_P(Frames, ABatchEqualsItsViewsOneByOne) {
 TEST_P(Frames, BitsDoNotDependOnTheMemoryLimit) {
   ReferenceScene objects = tied_scene(is_slow() ? 1 : 20);
   objects.splats.clear();
-  for (int i = 0; i < 24; ++i)
-    objects.splats.emplace_back(scatter_splats(200, 0.1, 0.005, 0.03, 1, i),
-                                Affine3d{{}, {i % 6 * 0.5 - 1.2, 0, i / 6 * 0.5 - 1}});
-  const Shown tight = show(make_scene(objects, 600 << 10), kCamera, kPose),
-              roomy = show(make_scene(objects), kCamera, kPose);
-  EXPECT_GT(tight.passes, roomy.passes + 3);
-  EXPECT_TRUE(tight.same_bits(roomy));
-  EXPECT_EQ(tight.views[0].splats, roomy.views[0].splats);
+  for (int i = 0; i < 20; ++i) {
+    objects.splats.emplace_back(scatter_splats(200, 0.05, 0.005, 0.02, 1, i),
+                                Affine3d{{}, {i % 5 * 0.7 - 1.4, i % 5 * 0.7 - 1.4, std::floor(i / 5.0) * 0.8 - 1.2}});
+  }
+  for (const PointMode mode : {PointMode::points, PointMode::solid}) {
+    const auto with_memory = [&](std::uint64_t bytes) {
+      Scene scene = make_scene(objects, bytes);
+      change(scene, [&](Settings& settings) { settings.points = mode, settings.shadows = !is_slow(); });
+      return show(scene, kCamera, kPose);
+    };
+    const Shown tight = with_memory(360 << 10), roomy = with_memory(1 << 30);
+    EXPECT_GT(tight.passes, roomy.passes + 2);
+    EXPECT_TRUE(tight.same_bits(roomy));
+    EXPECT_EQ(tight.views[0].splats, roomy.views[0].splats);
+    EXPECT_EQ(tight.views[0].points, roomy.views[0].points);
+  }
 }
 
 TEST_P(Frames, SupersamplingAveragesLinearLightAndLeavesDepthAlone) {

@@ -1,11 +1,12 @@
 #include "backend/checked/checked.h"
 
+#include <algorithm>
 #include <cstring>
 #include <numeric>
 
 #include "backend/checked/fibers.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/warp_schedule.h"
+#include "warp/schedule.h"
 
 namespace scanlight {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "backend/cuda/executor.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/warp_schedule.h"
+#include "warp/schedule.h"
 
 namespace scanlight {
 

@@ -14,7 +14,7 @@ class CudaExecutor {
  public:
   static constexpr bool kSharesHostMemory = false;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 23;
-  static constexpr int kResidentGroups = 2048;
+  static constexpr int kResidentGroups = 1024;
 
   CudaExecutor();
 

@@ -1,12 +1,17 @@
 #include "backend/cuda/launch.cuh"
-#include "raster/warp_points.h"
-#include "raster/warp_triangles.h"
+#include "warp/discs.h"
+#include "warp/dots.h"
+#include "warp/triangles.h"
 
 namespace scanlight {
 
 SL_FLAT_KERNEL(CountSelected);
-SL_GROUP_KERNEL(ForEachDraw<DrawPoints>);
+SL_GROUP_KERNEL(ForEachDraw<DrawDots>);
 SL_GROUP_KERNEL(ForEachDraw<DrawSmallTriangles>);
 SL_GROUP_KERNEL(DrawLargeTriangles);
+SL_GROUP_KERNEL(ForEachDraw<DrawSmallDiscs<DiscStep::depth>>);
+SL_GROUP_KERNEL(ForEachDraw<DrawSmallDiscs<DiscStep::blend>>);
+SL_GROUP_KERNEL(DrawLargeDiscs<DiscStep::depth>);
+SL_GROUP_KERNEL(DrawLargeDiscs<DiscStep::blend>);
 
 }  // namespace scanlight

@@ -1,6 +1,6 @@
 #include "backend/cuda/launch.cuh"
-#include "splat/warp_blend.h"
-#include "splat/warp_sort.h"
+#include "warp/splat_blend.h"
+#include "warp/splat_sort.h"
 
 namespace scanlight {
 

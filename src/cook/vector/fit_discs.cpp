@@ -42,6 +42,21 @@ Floats cell_radius_m(const Vectors (&neighbours_m)[kNeighbours], const Vectors& 
   return select(border, spacing_m, min(Floats(1.2F) / inverse_reach, spacing_m * 1.6F));
 }
 
+/// The height at the point of a paraboloid fitted to its neighbours. A plane's would shrink whatever is curved.
+Floats lift_m(const Vectors (&neighbours_m)[kNeighbours], const Vectors& mean, const Vectors& normal) {
+  Floats spreads, spreads_squared, products;
+  for (const Vectors& q : neighbours_m) {
+    const Vectors d = q - mean;
+    const Floats spread = dot(d, d);
+    spreads = spreads + spread;
+    spreads_squared = fma(spread, spread, spreads_squared);
+    products = fma(spread, dot(d, normal), products);
+  }
+  const Floats mean_spread = spreads * (1.0F / kNeighbours);
+  const Floats curvature = products / max(spreads_squared - spreads * mean_spread, 1e-36F);
+  return fma(curvature, dot(mean, mean) - mean_spread, dot(mean, normal));
+}
+
 void fit_run(std::span<const NearCluster> near, Run run, Disc* discs) {
   const NeighbourSearch search(near, run);
   Vectors neighbours_m[kNeighbours], sum;
@@ -74,8 +89,11 @@ void fit_run(std::span<const NearCluster> near, Run run, Disc* discs) {
   const Ints patch = select(
       line, Ints(static_cast<int>(Patch::line)),
       select(thickness < second * 0.15F, Ints(static_cast<int>(Patch::plane)), Ints(static_cast<int>(Patch::volume))));
+  // The sign is that of the normal, which survives packing.
+  const Floats lift =
+      select(patch == static_cast<int>(Patch::plane) && count == kNeighbours, lift_m(neighbours_m, mean, normal), 0.0F);
   for (int lane = 0; lane < run.count; ++lane) {
-    discs[run.first + lane] = {radius_m[lane], static_cast<std::uint16_t>(packed[lane]),
+    discs[run.first + lane] = {radius_m[lane], lift[lane], static_cast<std::uint16_t>(packed[lane]),
                                static_cast<Patch>(patch[lane])};
   }
 }

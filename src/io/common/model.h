@@ -15,6 +15,7 @@ struct Model {
     int parent = -1;  ///< An earlier node, or -1.
     Affine3d parent_from_node;
     std::vector<int> meshes;
+    std::optional<Light> light;  ///< In the node's frame.
   };
 
   std::vector<Mesh> meshes;

@@ -21,6 +21,7 @@ class Field {
   explicit operator bool() const { return value_ != nullptr; }
   const std::string& place() const { return place_; }
 
+  Field root() const;
   Field operator[](std::string_view key) const;
   Field extension(std::string_view name) const { return (*this)["extensions"][name]; }
   std::vector<std::string> keys() const;
@@ -59,7 +60,6 @@ class Field {
   struct Tree;
 
   Field(std::shared_ptr<const Tree> tree, const nlohmann::json* value, std::string place);
-  Field root() const;
   void expect(bool found, std::string_view wanted) const;
   [[noreturn]] void fail_with(const std::string& problem) const;
 

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "base/names.h"
 #include "io/meshes/gltf_accessor.h"
 
 namespace scanlight::io::gltf {
@@ -28,6 +29,21 @@ std::vector<std::array<double, N>> read_per_instance(Document& document, const F
                                                      const std::array<double, N>& fallback) {
   if (!index) return std::vector(count, fallback);
   return in_groups<double, N>(Accessor(document, index.follow("accessors")).read(sequence(0, count), N, N));
+}
+
+Light read_light(const Field& reference) {
+  const Field all = reference.root().extension("KHR_lights_punctual")["lights"];
+  if (reference.integer() >= all.size()) reference.fail("names light {} of {}", reference.integer(), all.size());
+  const Field field = all.item(reference.integer());
+  const std::optional<LightType> type = from_name<LightType>(field["type"].text());
+  if (!type) field["type"].fail("is not point, spot or directional");
+  Light light{.type = *type,
+              .color = field["color"].numbers(Double3{1, 1, 1}),
+              .intensity = field["intensity"].number(1),
+              .inner_angle = degrees(field["spot"]["innerConeAngle"].number(0)),
+              .outer_angle = degrees(field["spot"]["outerConeAngle"].number(radians(45)))};
+  if (field["range"].number(0) > 0) light.range = field["range"].number();
+  return light;
 }
 
 int add_node(Scene& scene, std::string_view name, int parent, const Affine3d& parent_from_node) {
@@ -98,6 +114,8 @@ Scene read_scene(Document& document, std::vector<std::string>& notes) {
 
     const bool is_visible = visit.parent_is_visible && node.extension("KHR_node_visibility")["visible"].flag(true);
     for (const Field& child : node["children"].items()) queue.push_back({child.index_into("nodes"), index, is_visible});
+    if (const Field light = node.extension("KHR_lights_punctual")["light"]; light && is_visible)
+      scene.nodes[index].light = read_light(light);
     if (!is_visible || !node["mesh"]) continue;
 
     const Field mesh = node["mesh"].follow("meshes");

@@ -32,10 +32,9 @@ struct TileGrid {
 void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool with_color, const Projected& out,
                      const TileGrid& grid, std::vector<std::uint64_t>* lists) {
   const SplatCluster cluster(draw);
-  const Lens lens = pass.lens;
   const int view = draw.placement->view;
   for_each_run(cluster.planes.stride, [&](Run run) {
-    const SplatProjection<Floats> all = cluster.project(lens, pass.window, run, with_color, !out.depths.empty());
+    const SplatProjection<Floats> all = cluster.project(pass, run, with_color, !out.depths.empty());
     const RectOf<Ints> tiles = all.pixels.tiles(kTileWidthBits, kTileHeightBits);
     for_each_lane(all.visible, [&](int lane) {
       const int slot = first_slot + run.first + lane;
@@ -55,10 +54,10 @@ void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool wi
   });
 }
 
-class Tile {
+class SplatTile {
  public:
   /// (x0, y0) is the tile's corner, which may lie outside the window.
-  Tile(const Pass& pass, const SplatTarget& target, int view, int x0, int y0)
+  SplatTile(const Pass& pass, const SplatTarget& target, int view, int x0, int y0)
       : pass_(pass),
         target_(target),
         view_(view),
@@ -99,13 +98,13 @@ class Tile {
       for_each_lane(in_use(run) && !pixels.empty(), [&](int i) {
         const SplatDepth<float> depth =
             WithDepth ? projected.depths[identity_of(keys[run.first + i])] : SplatDepth<float>{};
-        add<WithDepth>(splats[i], {colors.x[i], colors.y[i], colors.z[i]}, depth,
+        add<WithDepth>(splats[i], {colors.x[i], colors.y[i], colors.z[i]}, depth, identity_of(keys[run.first + i]),
                        {blocks.x0[i], blocks.y0[i], blocks.x1[i], blocks.y1[i]});
       });
     });
   }
 
-  void finish() const {
+  void finish(const Projected& projected) const {
     const BlendedPixel<Floats>& first = blocks_[0][0];
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for_each_run(rect_.width(), [&](Run run) {
@@ -117,8 +116,9 @@ class Tile {
         const BlendedPixel<Floats> pixel{{gather(first.color.x), gather(first.color.y), gather(first.color.z)},
                                          gather(first.transmittance),
                                          {},
-                                         gather(first.median_nearness)};
-        target_.finish(pass_, run, y, view_, pixel);
+                                         gather(first.median_nearness),
+                                         fetch(reinterpret_cast<const std::int32_t*>(&first.median_slot), places)};
+        target_.finish(pass_, projected.depths.data, run, y, view_, pixel);
       });
     }
   }
@@ -136,7 +136,7 @@ class Tile {
   }
 
   template <bool WithDepth>
-  SL_HD void add(const ProjectedSplat<float> splat, const Vec3f color, const SplatDepth<float> depth,
+  SL_HD void add(const ProjectedSplat<float> splat, const Vec3f color, const SplatDepth<float> depth, int slot,
                  const Rect& blocks) {
     const Floats lane_x = to_float((lane_index() & (kBlockWidth - 1)) + x0_);
     const Floats lane_y = to_float((lane_index() >> kBlockWidthBits) + y0_);
@@ -146,7 +146,7 @@ class Tile {
       for (std::uint32_t left = columns & open_[row]; left != 0; left &= left - 1) {
         const int column = std::countr_zero(left);
         BlendedPixel<Floats>& block = blocks_[row][column];
-        block.add<WithDepth>(splat, color, depth, lane_x + to_float(column * kBlockWidth), y);
+        block.add<WithDepth>(splat, color, depth, slot, lane_x + to_float(column * kBlockWidth), y);
         if (!any(block.open())) open_[row] &= ~(1U << column);
       }
     }
@@ -162,40 +162,40 @@ class Tile {
 
 }  // namespace
 
-void SplatTilesOnCpu::draw(const Pass& pass, const SplatTarget& target) {
-  CpuExecutor exec;
+void TileSchedule::draw_splats(const Pass& pass, const SplatTarget& target) {
   const std::int64_t slots = std::int64_t{pass.candidate_count} * kMaxClusterSize;
-  const Projected projected{splats_.resize(exec, slots), depths_.resize(exec, target.depth_m != nullptr ? slots : 0)};
+  const Projected projected{splats_.resize(exec_, slots), depths_.resize(exec_, target.with_depth() ? slots : 0)};
   const TileGrid grid{pass.window.tiles(kTileWidthBits, kTileHeightBits)};
   const int tile_count = grid.tiles.area() * static_cast<int>(pass.views.size);
 
   std::vector<Workspace*> listers;
   for (Workspace& workspace : workspaces_) {
-    for (std::vector<std::uint64_t>& list : workspace.lists) list.clear();
+    for (std::vector<std::uint64_t>& list : workspace.splat_lists) list.clear();
   }
   for_each_candidate(pass, 8, [&](int candidate, const Draw& draw, const Footprint& footprint) {
     if (footprint.rect.empty()) return;
-    std::vector<std::vector<std::uint64_t>>& lists = workspaces_.local().lists;
+    std::vector<std::vector<std::uint64_t>>& lists = workspaces_.local().splat_lists;
     lists.resize(tile_count);
     project_cluster(pass, draw, candidate * kMaxClusterSize, target.film.pixels != nullptr, projected, grid,
                     lists.data());
   });
   for (Workspace& workspace : workspaces_) {
-    workspace.lists.resize(tile_count);
+    workspace.splat_lists.resize(tile_count);
     listers.push_back(&workspace);
   }
 
   tbb::parallel_for(0, tile_count, [&](int index) {
-    std::vector<std::uint64_t>& keys = workspaces_.local().sorted;
+    std::vector<std::uint64_t>& keys = workspaces_.local().sorted_splats;
     keys.clear();
     for (const Workspace* lister : listers)
-      keys.insert(keys.end(), lister->lists[index].begin(), lister->lists[index].end());
+      keys.insert(keys.end(), lister->splat_lists[index].begin(), lister->splat_lists[index].end());
     hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
     const int place = index % grid.tiles.area();
-    Tile tile(pass, target, index / grid.tiles.area(), (grid.tiles.x0 + place % grid.tiles.width()) << kTileWidthBits,
-              (grid.tiles.y0 + place / grid.tiles.width()) << kTileHeightBits);
+    SplatTile tile(pass, target, index / grid.tiles.area(),
+                   (grid.tiles.x0 + place % grid.tiles.width()) << kTileWidthBits,
+                   (grid.tiles.y0 + place / grid.tiles.width()) << kTileHeightBits);
     projected.depths.empty() ? tile.blend<false>(keys, projected) : tile.blend<true>(keys, projected);
-    tile.finish();
+    tile.finish(projected);
   });
 }
 

@@ -1,68 +1,24 @@
-// Points and triangles on the CPU. The picture is halved until each tile fits a thread's cache and holds a fair share
-// of the work. A tile draws its clusters, then sorts its pixels by cluster, so that surfaces are worked out on whole
-// vectors with one material.
+// Triangles and dots on the CPU. A tile draws its clusters, then sorts its pixels by cluster, so that surfaces are
+// worked out on whole vectors with one material.
 
-#include <tbb/parallel_invoke.h>
-#include <tbb/task_arena.h>
-
-#include <algorithm>
 #include <numeric>
 
+#include "backend/cpu/vector/sample_queue.h"
 #include "backend/cpu/vector/tile_schedule.h"
-#include "exec/cache_hints.h"
-#include "raster/points.h"
-#include "raster/triangles.h"
+#include "raster/dots.h"
 
 namespace scanlight {
 namespace {
 
-using Item = SurfaceTiles::Item;
-using ItemList = std::vector<const Item*>;
+constexpr int kSideBits = std::countr_zero(unsigned{kTileSide});
 
-constexpr int kTileSideBits = 8, kTileSide = 1 << kTileSideBits;
-
-/// A tile's visibility buffer. Samples queue up and are applied later in a loop with no branch to mispredict.
-class TileSink {
- public:
-  TileSink(std::uint64_t* keys, const Rect& rect) : keys_(keys), origin_((rect.y0 << kTileSideBits) + rect.x0) {}
-
-  SL_HD void operator()(Masks wanted, Ints x, Ints y, Floats depth_m, Ints identity) {
-    compress(pixels_ + count_, wanted, (y << kTileSideBits) + x - origin_);
-    compress(depths_m_ + count_, wanted, depth_m);
-    compress(identities_ + count_, wanted, identity);
-    count_ += count_bits(lane_bits(wanted));
-    if (count_ >= kQueue) flush();
-  }
-
-  void flush() {
-    // Keys sort as float64 too.
-    std::uint64_t* const keys = keys_;
-    for (int i = 0, count = static_cast<int>(count_); i < count; ++i) {
-      const auto key = std::bit_cast<double>(visibility_key(depths_m_[i], identities_[i]));
-      keys[pixels_[i]] = std::bit_cast<std::uint64_t>(smaller(key, std::bit_cast<double>(keys[pixels_[i]])));
-    }
-    count_ = 0;
-  }
-
- private:
-  static constexpr int kQueue = 512;
-  std::uint64_t* keys_;
-  int origin_;
-  std::ptrdiff_t count_ = 0;
-  std::int32_t pixels_[kQueue + kLanes], identities_[kQueue + kLanes];
-  float depths_m_[kQueue + kLanes];
-};
-
-void prefetch_words(const void* first, int count) {
-  for (int i = 0; i < count; i += kCacheLineWords) prefetch(static_cast<const Word*>(first) + i);
+void draw_dots(const Lens lens, const Rect rect, const Item& item, int identity, TileSink& sink) {
+  const DotCluster cluster(lens, item.draw, item.footprint);
+  for_each_run(cluster.planes.stride, [&](Run run) { cluster.draw(lens, rect, run, identity, sink); });
 }
 
-void draw_points(const Lens lens, const Rect rect, const Item& item, int identity, TileSink& sink) {
-  const PointRaster raster(lens, item.draw, item.footprint);
-  for_each_run(raster.planes.stride, [&](Run run) { raster.draw(lens, rect, run, identity, sink); });
-}
-
-void draw_triangles(const Lens lens, const Rect rect, const Item& item, int identity, TileSink& sink) {
+template <class Sink>
+void draw_triangles(const Lens lens, const Rect rect, const Item& item, int identity, Sink& sink) {
   const MeshCluster mesh(item.draw);
   float vertices_m[3][kMaxClusterVertices];
   std::int32_t snapped[2][kMaxClusterVertices];
@@ -101,141 +57,116 @@ void draw_triangles(const Lens lens, const Rect rect, const Item& item, int iden
   });
 }
 
-/// One picture of one pass.
-struct Picture {
-  const Pass& pass;
-  const SurfaceTarget& target;
-  int view;
-  std::int64_t most_work;
-  tbb::enumerable_thread_specific<SurfaceTiles::Workspace>& workspaces;
+/// Holds back the samples of one cluster until a vector of them can be tested against its alpha mask.
+struct MaskedSink {
+  const Lens& lens;
+  const Draw& draw;
+  TileSink& sink;
+  SampleQueue<4> queue;
 
-  void divide(const Rect& rect, const ItemList& items) const {
-    constexpr int kLeastSide = 2;
-    const bool across = rect.width() >= rect.height();
-    const int side = across ? rect.width() : rect.height();
-    if (side <= kLeastSide || (side <= kTileSide && (std::ssize(items) <= most_work || !splits_well(rect, items)))) {
-      return draw_tile(rect, items);
-    }
-    std::array halves{rect, rect};
-    const int first = side > kTileSide ? ceil_div(side, kTileSide) / 2 * kTileSide : side / 2;
-    if (across) {
-      halves[0].x1 = (halves[1].x0 = rect.x0 + first) - 1;
-    } else {
-      halves[0].y1 = (halves[1].y0 = rect.y0 + first) - 1;
-    }
-    const auto descend = [&](const Rect& half) {
-      ItemList inside(items.size());
-      std::size_t count = 0;
-      for (const Item* item : items) {
-        inside[count] = item;
-        count += item->footprint.rect.overlaps(half) ? 1 : 0;
-      }
-      inside.resize(count);
-      divide(half, inside);
-    };
-    tbb::parallel_invoke([&] { descend(halves[0]); }, [&] { descend(halves[1]); });
+  SL_HD void operator()(Masks wanted, Ints x, Ints y, Floats depth_m, Ints identity) {
+    if (queue.push(wanted, {x, y, as_int(depth_m), identity})) flush();
   }
-
-  /// A cluster is drawn once for each tile that it touches, so tiles should stay larger than most clusters.
-  static bool splits_well(const Rect& rect, const ItemList& items) {
-    const auto small = std::ranges::count_if(items, [&](const Item* item) {
-      return 2 * max(item->footprint.rect.width(), item->footprint.rect.height()) <= max(rect.width(), rect.height());
+  void flush() {
+    for_each_run(queue.count(), [&](Run run) {
+      const Ints x = fetch(queue.field(0), run), y = fetch(queue.field(1), run), identity = fetch(queue.field(3), run);
+      const Samples<Ints> samples{x, y, bit_field(identity, 0, kPrimitiveBits), as_float(fetch(queue.field(2), run))};
+      sink(in_use(run) && passes_alpha_mask(lens, draw, samples), x, y, samples.depth_m, identity);
     });
-    return 2 * small > std::ssize(items);
-  }
-
-  /// Within a tile, identities count its own items, which keeps their order.
-  void draw_tile(const Rect& rect, const ItemList& items) const {
-    if (items.empty() && !target.first_pass) return;
-    SurfaceTiles::Workspace& workspace = workspaces.local();
-    workspace.keys.resize(kTileSide * kTileSide);
-    std::uint64_t* const keys = workspace.keys.data();
-    for (int y = rect.y0; y <= rect.y1; ++y) {
-      std::uint64_t* const row = keys + (y - rect.y0) * kTileSide;
-      if (target.first_pass) {
-        std::fill_n(row, rect.width(), visibility_key(kInfinity, 0));
-      } else {
-        for (int x = 0; x < rect.width(); ++x) row[x] = visibility_key(target.earlier_depth_m(rect.x0 + x, y, view), 0);
-      }
-    }
-
-    TileSink sink(keys, rect);
-    for (int i = 0; i < std::ssize(items); ++i) {
-      if (i + 4 < std::ssize(items)) prefetch_words(items[i + 4]->draw.cluster, kClusterWords + 8);
-      if (i + 8 < std::ssize(items)) prefetch_words(items[i + 8], sizeof(Item) / sizeof(Word));
-      if (i + 1 < std::ssize(items))
-        prefetch_words(items[i + 1]->draw.words, (pass.kind == Kind::points ? 1 : 2) * kMaxClusterSize);
-      (pass.kind == Kind::points ? draw_points : draw_triangles)(pass.lens, rect, *items[i], first_identity(i), sink);
-    }
-    sink.flush();
-
-    for (int y = rect.y0; y <= rect.y1; ++y) {
-      const auto* row = reinterpret_cast<const float*>(keys + (y - rect.y0) * kTileSide);
-      float* const depth_m = target.gbuffer.from(view, y).depth_m + rect.x0;
-      for_each_run(rect.width(), [&](Run x) { put(depth_m, x, fetch_odd(row, x.first)); });
-    }
-    if (target.gbuffer.albedo == nullptr || items.empty()) return;
-    sort_pixels(rect, std::ssize(items), workspace);
-    (pass.kind == Kind::points ? resolve<Kind::points>(rect, items, workspace)
-                               : resolve<Kind::mesh>(rect, items, workspace));
-  }
-
-  /// A counting sort. Afterwards starts[i] is where the pixels of item i start; each is its place and its primitive.
-  static void sort_pixels(const Rect& rect, std::int64_t item_count, SurfaceTiles::Workspace& workspace) {
-    const auto for_each_key = [&, keys = workspace.keys.data()](const auto& visit) {
-      for (int row = 0; row < rect.height() * kTileSide; row += kTileSide) {
-        for (int pixel = row, end = row + rect.width(); pixel < end; ++pixel) visit(pixel, identity_of(keys[pixel]));
-      }
-    };
-    workspace.starts.assign(item_count + 2, 0);
-    workspace.sorted.resize(kTileSide * kTileSide);
-    std::int32_t *const starts = workspace.starts.data(), *const sorted = workspace.sorted.data();
-    for_each_key([&](int, int identity) { ++starts[identity >> kPrimitiveBits]; });
-    std::exclusive_scan(starts, starts + item_count + 2, starts, 0);
-    for_each_key([&](int pixel, int identity) {
-      sorted[starts[identity >> kPrimitiveBits]++] = pixel << kPrimitiveBits | bit_field(identity, 0, kPrimitiveBits);
-    });
-  }
-
-  template <Kind Primitive>
-  void resolve(const Rect& rect, const ItemList& items, const SurfaceTiles::Workspace& workspace) const {
-    const auto* depths_m = reinterpret_cast<const float*>(workspace.keys.data()) + 1;
-    for (int i = 0; i < std::ssize(items); ++i) {
-      if (i + 1 < std::ssize(items) && workspace.starts[i + 2] > workspace.starts[i + 1]) {
-        const Draw& next = items[i + 1]->draw;
-        prefetch_words(Primitive == Kind::points ? PointPlanes(*next.cluster, next.words).colors() : next.words,
-                       (Primitive == Kind::points ? 1 : 2) * kMaxClusterSize);
-      }
-      const std::int32_t* const pixels = workspace.sorted.data() + workspace.starts[i];
-      for_each_run(workspace.starts[i + 1] - workspace.starts[i], [&](Run run) {
-        // Spare lanes repeat a pixel, which is harmless and needs no masks.
-        const Ints entry = select(in_use(run), fetch(pixels, run), Ints(pixels[0]));
-        const Ints pixel = entry >> kPrimitiveBits;
-        const Samples<Ints> samples{bit_field(pixel, 0, kTileSideBits) + rect.x0, (pixel >> kTileSideBits) + rect.y0,
-                                    bit_field(entry, 0, kPrimitiveBits), fetch(depths_m, pixel << 1)};
-        put_surface<Primitive>(pass, items[i]->draw, samples, target.gbuffer);
-      });
-    }
+    queue.clear();
   }
 };
 
+/// Within a tile, identities count its own items, which keeps their order.
+void draw_items(const Pass& pass, const Tile& tile, TileSink& sink) {
+  if (pass.technique == Technique::discs) return draw_disc_depths(pass, tile, sink);
+  tile.for_each_item(pass.technique == Technique::dots ? 1 : 2, [&](int index, const Item& item) {
+    if (pass.technique == Technique::dots) return draw_dots(pass.lens, tile.rect, item, first_identity(index), sink);
+    if (!has_alpha_mask(item.draw)) return draw_triangles(pass.lens, tile.rect, item, first_identity(index), sink);
+    MaskedSink masked{pass.lens, item.draw, sink};
+    draw_triangles(pass.lens, tile.rect, item, first_identity(index), masked);
+    masked.flush();
+  });
+  sink.flush();
+}
+
+/// Writes the tile's depths, and lists the pixels that it has won: each one's item, and its place and primitive.
+int list_winners(const Tile& tile, const GBuffer& gbuffer, TileSchedule::Workspace& workspace) {
+  int count = 0;
+  for (int y = 0; y < tile.rect.height(); ++y) {
+    float* const depth_m = gbuffer.from(tile.view, tile.rect.y0 + y).depth_m + tile.rect.x0;
+    for_each_run(tile.rect.width(), [&](Run x) {
+      const std::array<Floats, 2> key = fetch_key(workspace.keys.data() + y * kTileSide, x);
+      put(depth_m, x, key[1]);
+      if (gbuffer.albedo == nullptr) return;
+      const Ints identity = as_int(key[0]);
+      const Masks won = in_use(x) && identity != 0;
+      compress(workspace.owners.data() + count, won, identity >> kPrimitiveBits);
+      compress(workspace.winners.data() + count, won,
+               (indices(x) + y * kTileSide) << kPrimitiveBits | bit_field(identity, 0, kPrimitiveBits));
+      count += count_bits(lane_bits(won));
+    });
+  }
+  return count;
+}
+
+/// A counting sort, after which the pixels of item i are sorted[starts[i]] to sorted[starts[i + 1] - 1].
+void sort_winners(int count, std::size_t item_count, TileSchedule::Workspace& workspace) {
+  workspace.starts.assign(item_count + 2, 0);
+  std::int32_t *const starts = workspace.starts.data(), *const sorted = workspace.sorted.data();
+  const std::int32_t *const owners = workspace.owners.data(), *const winners = workspace.winners.data();
+  for (int i = 0; i < count; ++i) ++starts[owners[i]];
+  std::exclusive_scan(starts, starts + item_count + 2, starts, 0);
+  for (int i = 0; i < count; ++i) sorted[starts[owners[i]]++] = winners[i];
+}
+
+template <Technique Primitive>
+void resolve(const Pass& pass, const Tile& tile, const GBuffer& gbuffer, const TileSchedule::Workspace& workspace) {
+  const auto* depths_m = reinterpret_cast<const float*>(workspace.keys.data()) + 1;
+  const std::vector<std::int32_t>& starts = workspace.starts;
+  for (int i = 0; i < std::ssize(tile.items); ++i) {
+    if (i + 1 < std::ssize(tile.items) && starts[i + 2] > starts[i + 1]) {
+      const Draw& next = tile.items[i + 1]->draw;
+      constexpr bool kDots = Primitive == Technique::dots;
+      Tile::prefetch_words(kDots ? PointPlanes(*next.cluster, next.words).colors() : next.words,
+                           (kDots ? 1 : 2) * kMaxClusterSize);
+    }
+    const std::int32_t* const pixels = workspace.sorted.data() + starts[i];
+    for_each_run(starts[i + 1] - starts[i], [&](Run run) {
+      // Spare lanes repeat a pixel, which is harmless and needs no masks.
+      const Ints entry = select(in_use(run), fetch(pixels, run), Ints(pixels[0]));
+      const Ints pixel = entry >> kPrimitiveBits;
+      const Samples<Ints> samples{bit_field(pixel, 0, kSideBits) + tile.rect.x0, (pixel >> kSideBits) + tile.rect.y0,
+                                  bit_field(entry, 0, kPrimitiveBits), fetch(depths_m, pixel << 1)};
+      put_surface<Primitive>(pass, tile.items[i]->draw, samples, gbuffer);
+    });
+  }
+}
+
 }  // namespace
 
-void SurfaceTiles::draw(const Pass& pass, const SurfaceTarget& target) {
-  items_.resize(pass.candidate_count);
-  for_each_candidate(pass, 512, [&](int candidate, const Draw& draw, const Footprint& footprint) {
-    items_[candidate] = {draw, footprint};
-  });
-  std::vector<ItemList> by_view(pass.views.size);
-  std::int64_t total = 0;
-  for (const Item& item : items_) {
-    if (item.footprint.rect.empty()) continue;
-    by_view[item.draw.placement->view].push_back(&item);
-    ++total;
-  }
-  const std::int64_t most_work = max<std::int64_t>(total / (8 * tbb::this_task_arena::max_concurrency()), 256);
-  tbb::parallel_for(0, static_cast<int>(by_view.size()), [&](int view) {
-    Picture{pass, target, view, most_work, workspaces_}.divide(pass.window, by_view[view]);
+void TileSchedule::draw_surfaces(const Pass& pass, const SurfaceTarget& target) {
+  tiler_.for_each_tile(pass, [&](const Tile& tile) {
+    if (tile.items.empty() && !target.first_pass) return;
+    Workspace& workspace = workspaces_.local();
+    const Rect& rect = tile.rect;
+    for (int y = rect.y0; y <= rect.y1; ++y) {
+      std::uint64_t* const row = workspace.keys.data() + (y - rect.y0) * kTileSide;
+      if (target.first_pass) {
+        fill_keys(row, rect.width(), visibility_key(kInfinity, 0));
+      } else {
+        const float* const earlier_m = target.gbuffer.from(tile.view, y).depth_m + rect.x0;
+        for (int x = 0; x < rect.width(); ++x) row[x] = visibility_key(earlier_m[x], 0);
+      }
+    }
+    TileSink sink(workspace.keys.data(), kTileSide, rect);
+    draw_items(pass, tile, sink);
+
+    const int count = list_winners(tile, target.gbuffer, workspace);
+    if (count == 0) return;
+    sort_winners(count, tile.items.size(), workspace);
+    (pass.technique == Technique::dots ? resolve<Technique::dots>
+                                       : resolve<Technique::triangles>)(pass, tile, target.gbuffer, workspace);
   });
 }
 

@@ -1,84 +1,51 @@
 // How the hot loops run on the CPU: a thread owns a tile of the picture, small enough for its cache, so it needs no
-// atomic operations. pipeline/warp_schedule.h is its counterpart.
+// atomic operations. warp/schedule.h is its counterpart.
 #pragma once
 
 #include <tbb/enumerable_thread_specific.h>
 
-#include <vector>
-
 #include "backend/cpu/vector/executor.h"
-#include "lod/select.h"
+#include "backend/cpu/vector/tiles.h"
 #include "splat/blend.h"
+#include "surface/disc_blend.h"
 #include "surface/resolve.h"
 
 namespace scanlight {
 
-class SurfaceTiles {
- public:
-  /// A cluster that was selected, and where it may fall.
-  struct Item {
-    Draw draw;
-    Footprint footprint;
-  };
-  /// One thread's working memory.
-  struct Workspace {
-    std::vector<std::uint64_t> keys;
-    std::vector<std::int32_t> starts, sorted;
-  };
-
-  void draw(const Pass& pass, const SurfaceTarget& target);
-
- private:
-  std::vector<Item> items_;
-  tbb::enumerable_thread_specific<Workspace> workspaces_;
-};
-
-class SplatTilesOnCpu {
- public:
-  /// One thread's working memory.
-  struct Workspace {
-    std::vector<std::vector<std::uint64_t>> lists;  ///< For each tile, the splats that this thread projected.
-    std::vector<std::uint64_t> sorted;
-  };
-
-  void draw(const Pass& pass, const SplatTarget& target);
-
- private:
-  Buffer<ProjectedSplat<float>> splats_;
-  Buffer<SplatDepth<float>> depths_;
-  tbb::enumerable_thread_specific<Workspace> workspaces_;
-};
-
 class TileSchedule {
  public:
-  explicit TileSchedule(CpuExecutor& /*exec*/) {}
+  /// One thread's working memory.
+  struct Workspace {
+    static constexpr std::size_t kPixels = kTileSide * kTileSide + kLanes;
+    std::vector<std::uint64_t> keys = std::vector<std::uint64_t>(kPixels);
+    std::vector<std::int32_t> owners = std::vector<std::int32_t>(kPixels), winners = owners, sorted = owners, starts;
+    std::vector<float> sums;
+    std::vector<std::vector<std::uint64_t>> splat_lists;  ///< For each tile, the splats that this thread projected.
+    std::vector<std::uint64_t> sorted_splats;
+  };
 
-  void draw_surfaces(const Pass& pass, const SurfaceTarget& target, std::uint64_t* /*demand*/) {
-    surfaces_.draw(pass, target);
-  }
-  void draw_splats(const Pass& pass, const SplatTarget& target, std::uint64_t* /*demand*/) {
-    splats_.draw(pass, target);
-  }
-  /// Lists here grow as they fill.
-  static bool grow_for(Kind /*kind*/, std::uint64_t /*demand*/) { return false; }
+  explicit TileSchedule(CpuExecutor& exec) : exec_(exec) {}
+
+  // Lists here grow as they fill, so there is nothing to count.
+  static constexpr int kCounters = 0;
+  static void use_counters(Span<std::uint64_t> /*counters*/) {}
+  static bool is_complete(std::span<const std::uint64_t> /*counters*/) { return true; }
+
+  void draw_surfaces(const Pass& pass, const SurfaceTarget& target);
+  void draw_discs(const Pass& pass, const GBuffer& layer, const DiscSteps& steps);
+  void draw_splats(const Pass& pass, const SplatTarget& target);
 
  private:
-  SurfaceTiles surfaces_;
-  SplatTilesOnCpu splats_;
+  CpuExecutor& exec_;
+  Tiler tiler_;
+  tbb::enumerable_thread_specific<Workspace> workspaces_;
+  Buffer<std::uint64_t> disc_keys_;
+  Buffer<float> disc_sums_;
+  Buffer<ProjectedSplat<float>> splats_;
+  Buffer<SplatDepth<float>> depths_;
 };
 
-/// Calls visit(candidate, draw, footprint) for every candidate, in parallel; the footprint is empty if it is not drawn.
-template <class Call>
-void for_each_candidate(const Pass& pass, int grain, const Call& visit) {
-  tbb::parallel_for(tbb::blocked_range(0, pass.candidate_count, grain), [&](const tbb::blocked_range<int>& range) {
-    const Visit* page = &pass.visit_of(range.begin());
-    for (int candidate = range.begin(); candidate < range.end(); ++candidate) {
-      if (page + 1 < pass.visits.data + pass.visits.size && candidate == static_cast<int>(page[1].first_candidate))
-        ++page;
-      const Draw draw = pass.draw(*page, candidate);
-      visit(candidate, draw, select(pass, draw));
-    }
-  });
-}
+struct TileSink;
+void draw_disc_depths(const Pass& pass, const Tile& tile, TileSink& sink);
 
 }  // namespace scanlight

@@ -1,4 +1,4 @@
-// Points to samples, a lane per point.
+// Points as dots that face the camera, or as cones that point at it, a lane per point.
 #pragma once
 
 #include "format/point_planes.h"
@@ -17,14 +17,14 @@ struct ImagePoint {
 };
 
 /// One cluster of points, ready to project.
-struct PointRaster {
+struct DotCluster {
   Affine3f image_from_offset;  ///< To the camera's frame, with x and y times the focal lengths.
   PointPlanes<const Word> planes;
   PointSize size;  ///< Its lengths are in pixels at a shrink of 1.
-  bool one_pixel;
+  bool one_pixel, cones;
 
-  SL_HD PointRaster(const Lens& lens, const Draw& draw, const Footprint& footprint)
-      : planes(*draw.cluster, draw.words), size(draw.appearance->point_size) {
+  SL_HD DotCluster(const Lens& lens, const Draw& draw, const Footprint& footprint)
+      : planes(*draw.cluster, draw.words), size(draw.appearance->point_size), cones(draw.appearance->cones) {
     const Affine3f camera_from_offset = draw.camera_from_offset();
     const Vec3f focal{lens.focal.x, lens.focal.y, 1};
     const Mat3f& m = camera_from_offset.linear;
@@ -66,7 +66,10 @@ struct PointRaster {
     active = active && radius >= kOnePixelRadius && !rect.empty();
     walk_pixels(active, rect, [&](const MaskOf<F>& walking, const I& px, const I& py) {
       const F dx = to_float(px) - left, dy = to_float(py) - top;
-      sink(walking && fma(dx, dx, dy * dy) <= radius * radius, px, py, point.depth_m, identity);
+      const F distance_squared = fma(dx, dx, dy * dy);
+      const F depth_m =
+          cones ? fma(sqrt(distance_squared), lens.metres_per_pixel(point.depth_m), point.depth_m) : point.depth_m;
+      sink(walking && distance_squared <= radius * radius, px, py, depth_m, identity);
     });
   }
 };

@@ -2,7 +2,8 @@
 // leaves a key with only a few others to be compared with. Longer lists are sorted in pieces and merged.
 #pragma once
 
-#include "splat/warp_bin.h"
+#include "warp/share_queue.h"
+#include "warp/splat_bin.h"
 
 namespace scanlight {
 
@@ -18,9 +19,11 @@ struct SortTiles {
 
   SplatTiles tiles;
   Span<std::uint64_t> spare;  ///< As long as tiles.keys.
+  Demand demand;
 
   template <class Group>
   SL_DEVICE void operator()(Group& group, Shared& shared) const {
+    if (group.index() == 0 && group.thread() == 0) demand.note();
     const Span<std::uint64_t> list = tiles.list(group.index());
     const auto count = static_cast<int>(list.size);
     if (count < 2) return;

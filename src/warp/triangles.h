@@ -2,19 +2,24 @@
 // equal size, for a second kernel.
 #pragma once
 
-#include "lod/for_each_draw.h"
-#include "raster/triangles.h"
+#include "surface/mesh_surface.h"
+#include "warp/for_each_draw.h"
+#include "warp/share_queue.h"
 
 namespace scanlight {
 
-struct TriangleShare {
-  int identity;
-  std::uint16_t rank, teams;
-};
+/// Drops the samples that a material cuts out.
+struct MaskedSink {
+  AtomicSink sink;
+  const Lens& lens;
+  const Draw& draw;
+  bool masked;
 
-struct TriangleQueue {
-  Span<TriangleShare> shares;
-  std::uint32_t* count;  ///< May exceed the queue's size; the host then grows it and draws again.
+  SL_DEVICE void operator()(bool wanted, int x, int y, float depth_m, int identity) const {
+    if (wanted && masked)
+      wanted = passes_alpha_mask(lens, draw, Samples<int>{x, y, bit_field(identity, 0, kPrimitiveBits), depth_m});
+    sink(wanted, x, y, depth_m, identity);
+  }
 };
 
 struct DrawSmallTriangles {
@@ -23,10 +28,15 @@ struct DrawSmallTriangles {
 
   struct Job {
     MeshCluster mesh;
-    int view, first_identity;
+    Draw draw;
+    int first_identity;
+    bool masked;
 
-    SL_HD Job(const Pass& /*pass*/, const Draw& draw, int candidate, const Footprint& /*footprint*/)
-        : mesh(draw), view(draw.placement->view), first_identity(scanlight::first_identity(candidate)) {}
+    SL_HD Job(const Pass& /*pass*/, const Draw& drawn, int candidate, const Footprint& /*footprint*/)
+        : mesh(drawn),
+          draw(drawn),
+          first_identity(scanlight::first_identity(candidate)),
+          masked(has_alpha_mask(drawn)) {}
   };
   struct Scratch {
     Vec3f vertices_m[kMaxClusterVertices];
@@ -34,7 +44,7 @@ struct DrawSmallTriangles {
   };
 
   VisibilityBuffer visibility;
-  TriangleQueue queue;
+  ShareQueue queue;
 
   template <class Group>
   SL_DEVICE void operator()(Group& group, const Pass& pass, const Job& job, Scratch& scratch) const {
@@ -45,7 +55,7 @@ struct DrawSmallTriangles {
     }
     group.sync_warp();
 
-    const AtomicSink sink = visibility.sink(job.view);
+    const MaskedSink sink{visibility.sink(job.draw.placement->view), pass.lens, job.draw, job.masked};
     for (int index = group.lane(); index < mesh.planes.triangle_count; index += kWarpSize) {
       const Vec3i corners = mesh.planes.corners(index);
       const SnappedTriangle<int> triangle{scratch.snapped[corners.x], scratch.snapped[corners.y],
@@ -59,20 +69,10 @@ struct DrawSmallTriangles {
         continue;
       if (!needs_clipping(triangle)) {
         if (mesh.shows(triangle.signed_area<std::int64_t>()))
-          enqueue(identity, triangle.pixels().clipped_to(pass.window));
+          queue.push(identity, triangle.pixels().clipped_to(pass.window));
       } else if (!out_of_view(pass.lens, corners_m())) {
-        enqueue(identity, pass.window);
+        queue.push(identity, pass.window);
       }
-    }
-  }
-
- private:
-  SL_DEVICE void enqueue(int identity, const Rect& rect) const {
-    constexpr int kPixelsPerShare = 4096, kMostShares = 256;
-    const auto teams = static_cast<std::uint16_t>(min(ceil_div(rect.area(), kPixelsPerShare), kMostShares));
-    const std::uint32_t first = teams == 1 ? take_ticket(*queue.count) : atomic_add(*queue.count, teams);
-    for (std::uint16_t rank = 0; rank < teams && first + rank < queue.shares.size; ++rank) {
-      queue.shares[first + rank] = {identity, rank, teams};
     }
   }
 };
@@ -83,14 +83,11 @@ struct DrawLargeTriangles {
 
   Pass pass;
   VisibilityBuffer visibility;
-  TriangleQueue queue;
+  ShareQueue queue;
 
   template <class Group>
   SL_DEVICE void operator()(Group& group, Shared& /*shared*/) const {
-    constexpr int kWarps = kThreads / kWarpSize;
-    const std::int64_t count = min<std::int64_t>(*queue.count, queue.shares.size);
-    for (std::int64_t i = group.index() * kWarps + group.warp(); i < count; i += group.count() * kWarps) {
-      const TriangleShare share = queue.shares[i];
+    queue.for_each(group, kThreads, [&](const Share& share) {
       const Draw draw = pass.draw(candidate_of(share.identity));
       const MeshCluster mesh(draw);
       const Vec3i corners = mesh.planes.corners(bit_field(share.identity, 0, kPrimitiveBits));
@@ -99,9 +96,9 @@ struct DrawLargeTriangles {
                                           project_vertex(pass.lens, corners_m[1]),
                                           project_vertex(pass.lens, corners_m[2])};
       const Team<int> team{group.lane() % 8, group.lane() / 8, 8, 4, share.rank, share.teams};
-      const AtomicSink sink = visibility.sink(draw.placement->view);
+      const MaskedSink sink{visibility.sink(draw.placement->view), pass.lens, draw, has_alpha_mask(draw)};
       draw_large_triangle(pass.lens, pass.window, mesh, team, corners_m, triangle, share.identity, sink);
-    }
+    });
   }
 };
 

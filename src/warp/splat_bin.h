@@ -2,9 +2,9 @@
 // write each splat's key into the list of every tile that it touches.
 #pragma once
 
-#include "lod/for_each_draw.h"
 #include "raster/visibility.h"
 #include "splat/project.h"
+#include "warp/for_each_draw.h"
 
 namespace scanlight {
 
@@ -74,7 +74,7 @@ struct ProjectSplats {
 
   ProjectedSplats out;
   SplatTiles tiles;
-  std::uint64_t* key_count;
+  std::uint64_t* key_count;  ///< Unlike the tiles' counts, it cannot wrap.
   bool with_color;
 
   template <class Group>
@@ -85,8 +85,7 @@ struct ProjectSplats {
       const int index = first + group.lane(), slot = job.first_slot + index;
       SplatBin bin{};
       if (index < count) {
-        const SplatProjection<float> projection =
-            job.cluster.project(pass.lens, pass.window, index, with_color, !out.depths.empty());
+        const SplatProjection<float> projection = job.cluster.project(pass, index, with_color, !out.depths.empty());
         if (projection.visible) {
           const RectOf<int> rect = projection.pixels.tiles(SplatTiles::kBits, SplatTiles::kBits);
           bin = {projection.depth_m, static_cast<std::uint16_t>(rect.x0), static_cast<std::uint16_t>(rect.y0),

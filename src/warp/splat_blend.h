@@ -3,7 +3,7 @@
 #pragma once
 
 #include "splat/blend.h"
-#include "splat/warp_bin.h"
+#include "warp/splat_bin.h"
 
 namespace scanlight {
 
@@ -15,6 +15,7 @@ struct BlendTiles {
     ProjectedSplat<float> splats[kThreads];
     float greens[kThreads];
     SplatDepth<float> depths[WithDepth ? kThreads : 1];
+    int slots[WithDepth ? kThreads : 1];
   };
 
   Pass pass;
@@ -58,7 +59,7 @@ struct BlendTiles {
         splat.blue = as_int(color.z);
         shared.splats[place] = splat;
         shared.greens[place] = color.y;
-        if (WithDepth) shared.depths[place] = projected.depths[slot];
+        if (WithDepth) shared.depths[place] = projected.depths[slot], shared.slots[place] = static_cast<int>(slot);
       }
       group.sync_warp();
       for (int i = base, end = base + count_bits(kept); i < end; ++i) {
@@ -67,14 +68,15 @@ struct BlendTiles {
         const SplatDepth<float> depth = WithDepth ? shared.depths[i] : SplatDepth<float>{};
         SL_UNROLL
         for (int row = 0; row < kRows; ++row)
-          pixels[row].template add<WithDepth>(next, color, depth, to_float(x), to_float(y + row));
+          pixels[row].template add<WithDepth>(next, color, depth, WithDepth ? shared.slots[i] : 0, to_float(x),
+                                              to_float(y + row));
       }
       group.sync_warp();
     }
 
     SL_UNROLL
     for (int row = 0; row < kRows; ++row) {
-      if (pass.window.contains(x, y + row)) target.finish(pass, x, y + row, view, pixels[row]);
+      if (pass.window.contains(x, y + row)) target.finish(pass, projected.depths.data, x, y + row, view, pixels[row]);
     }
   }
 

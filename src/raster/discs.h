@@ -1,0 +1,94 @@
+// Points as oriented discs, a lane per disc. A pixel's ray is cut with the disc itself, so depth and coverage are those
+// of a surface at any size and angle.
+#pragma once
+
+#include "format/point_planes.h"
+#include "raster/visibility.h"
+#include "scene/pass.h"
+
+namespace scanlight {
+
+/// A disc that faces the camera with this radius covers at least one pixel's centre.
+inline constexpr float kLoneRadiusPx = 0.71F;
+
+template <class F>
+struct CameraDisc {
+  Vec3<F> centre_m;
+  Vec3<F> normal;  ///< Of the surface, on the camera's side.
+  Vec3<F> axis;    ///< Of the disc: the normal, except that a lone point faces the camera.
+  F radius_m;
+
+  /// The pixels of a window whose centres it may cover.
+  SL_HD RectOf<IntOf<F>> pixels(const Lens& lens, const Rect& window) const {
+    const F half_depth_m = radius_m * sqrt(max(F(1) - axis.z * axis.z, F(0)));
+    const F nearest_m = centre_m.z - half_depth_m, farthest_m = centre_m.z + half_depth_m;
+    const MaskOf<F> cut = nearest_m < lens.near_m;
+    const F shrink = lens.shrink(centre_m.z), most_shrink = lens.shrink(max(nearest_m, F(lens.near_m)));
+    const auto span = [&](const F& lateral_m, const F& tilt, float focal, float centre, IntOf<F>& first,
+                          IntOf<F>& last) {
+      const F slope = lens.perspective ? lateral_m * shrink : F(0), middle = lens.perspective ? slope : lateral_m;
+      const F reach =
+          sqrt(max(fma(slope, slope, F(1.00001F)) - square(fma(-slope, axis.z, tilt)), F(0))) * radius_m * most_shrink;
+      F low = middle - reach, high = middle + reach;
+      if (lens.perspective && any(cut)) {
+        const F left_m = lateral_m - radius_m, right_m = lateral_m + radius_m, least_shrink = lens.shrink(farthest_m);
+        low = select(cut, left_m * select(left_m < 0.0F, most_shrink, least_shrink), low);
+        high = select(cut, right_m * select(right_m > 0.0F, most_shrink, least_shrink), high);
+      }
+      first = floor_to_int(clamp(fma(low, F(focal), F(centre + 0.498F)), F(-1e6F), F(1e6F)));
+      last = floor_to_int(clamp(fma(high, F(focal), F(centre - 0.498F)), F(-1e6F), F(1e6F)));
+    };
+    RectOf<IntOf<F>> rect;
+    span(centre_m.x, axis.x, lens.focal.x, lens.centre.x, rect.x0, rect.x1);
+    span(centre_m.y, axis.y, lens.focal.y, lens.centre.y, rect.y0, rect.y1);
+    rect.y1 = select(farthest_m >= lens.near_m, rect.y1, IntOf<F>(-1));
+    return rect.clipped_to(window);
+  }
+
+  /// Calls sink(covered, depth_m, distance from the centre squared, in radii) for one pixel.
+  template <class Sink>
+  SL_HD void sample(const Lens& lens, const MaskOf<F>& active, const IntOf<F>& x, const IntOf<F>& y,
+                    const Sink& sink) const {
+    // From the point of the ray at the centre's depth, so that small terms stay small.
+    const Vec2<F> plane = lens.on_image_plane(x, y), slope = lens.perspective ? plane : Vec2<F>{};
+    const F scale = lens.perspective ? centre_m.z : F(1);
+    const F aside_x = fma(plane.x, scale, -centre_m.x), aside_y = fma(plane.y, scale, -centre_m.y);
+    const F deeper_m =
+        -fma(axis.x, aside_x, axis.y * aside_y) * reciprocal(fma(axis.x, slope.x, fma(axis.y, slope.y, axis.z)));
+    const Vec3<F> offset_m{fma(slope.x, deeper_m, aside_x), fma(slope.y, deeper_m, aside_y), deeper_m};
+    const F falloff = dot(offset_m, offset_m) * reciprocal(radius_m * radius_m), depth_m = centre_m.z + deeper_m;
+    sink(active && falloff <= 1.0F && lens.in_range(depth_m), depth_m, falloff);
+  }
+};
+
+/// One cluster of points, ready to become discs.
+struct DiscCluster {
+  PointPlanes<const Word> planes;
+  Affine3f camera_from_offset;
+  Mat3f for_normals;
+  float stretch, disc_scale, radius_m, bias;
+
+  SL_HD explicit DiscCluster(const Draw& draw)
+      : planes(*draw.cluster, draw.words),
+        camera_from_offset(draw.camera_from_offset()),
+        for_normals(transpose(draw.placement->asset_from_camera)),
+        stretch(draw.placement->stretch),
+        disc_scale(draw.appearance->point_size.disc_scale),
+        radius_m(draw.appearance->point_size.radius_m),
+        bias(draw.appearance->disc_bias) {}
+
+  template <class Index, class F = FloatOf<Index>>
+  SL_HD CameraDisc<F> disc(const Lens& lens, const Index& index) const {
+    const IntOf<F> word = fetch(planes.discs(), index);
+    const Vec3<F> point_m = cast<F>(camera_from_offset) * to_float(planes.offset(index));
+    const Vec3<F> stored = normalize(cast<F>(for_normals) * planes.normal(word));
+    const F own_radius_m = planes.radius_m(word) * stretch, radius = fma(own_radius_m, F(disc_scale), F(radius_m));
+    const F side = with_sign_of(F(1), -(lens.perspective ? dot(stored, point_m) : stored.z));
+    const Vec3<F> centre_m = fma(stored, fma(planes.lift(word), own_radius_m, side * radius * -bias), point_m);
+    const MaskOf<F> lone = planes.is_lone(word);
+    return {centre_m, stored * side, select(lone, Vec3<F>{F(0), F(0), F(-1)}, stored * side),
+            select(lone, max(radius, lens.metres_per_pixel(centre_m.z) * kLoneRadiusPx), radius)};
+  }
+};
+
+}  // namespace scanlight

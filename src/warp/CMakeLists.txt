@@ -1,0 +1,1 @@
+scanlight_module(warp USES sl_splat)

@@ -1,0 +1,32 @@
+"""Prints docs/settings.md from the library's table: ./run python tools/settings_page.py > docs/settings.md"""
+
+from scanlight import _core
+
+INTRODUCTION = """\
+# Settings
+
+Each setting has one name everywhere: `--pixel-error` on the command line, `pixel_error` in the scene file and in Python,
+and `Settings::pixel_error` in C++. This page is made by `tools/settings_page.py`."""
+
+GROUPS = [
+    ("Picture", "Options of `render`, keys of a scene file, keywords and attributes of a `Scene`.", _core.Settings()),
+    ("Camera", "Options of `render`, keys under `camera`, keywords of `Scene.compose`.", _core.Shot()),
+    ("Objects", "Keys of an object, keywords of `Scene.add`. Those shared with the picture win over it.", _core.ObjectSettings()),
+    ("Lights", "Keys of an item under `lights`, or in `Scene.lights`.", _core.Light()),
+    ("Reading", "Options of every command, keys of an object, keywords of `load`.", _core.LoadSettings()),
+    ("Resources", "Options of every command, keywords of `Scene` and `load`.", _core.Resources()),
+]
+
+
+def main() -> None:
+    print(INTRODUCTION)
+    for title, where, group in GROUPS:
+        print(f"\n## {title}\n\n{where}\n\n| Name | Value | Meaning |\n|---|---|---|")
+        for setting in group.describe():
+            form = setting.form.replace("|", r"\|")
+            default = f" Default: {setting.value}." if setting.value else ""
+            print(f"| `{setting.name}` | `{form}` | {setting.help}{default} |")
+
+
+if __name__ == "__main__":
+    main()
