@@ -1,6 +1,7 @@
 """Runs rows of docs/benchmarks.md, each beside its peer, and prints a table."""
 
 import argparse
+import hashlib
 import json
 import os
 import statistics
@@ -26,6 +27,7 @@ class Row:
 
 CPU_ROWS = {
     "points": Row("open3d", 10),
+    "solid-10M": Row("open3d", 3),
     "triangles-1M": Row("vtk", 3, needs_data=False),
     "triangles-10M": Row("vtk", 3, needs_data=False),
     "splats": Row(target_ms=66),
@@ -35,12 +37,16 @@ CPU_ROWS = {
 }
 GPU_ROWS = {
     "points-full": Row("atomic-min kernel", target_ms=1.3, peer_ms=2.6, needs_data=False),
+    "points-1B": Row("atomic-min kernel", target_ms=0.9, peer_ms=5.3, needs_data=False),
     "splats-1M": Row("gsplat HiGS", target_ms=0.24, peer_ms=0.48),
     "splats-6M": Row("gsplat HiGS", target_ms=0.79, peer_ms=1.58),
     "splats-6M-close": Row("gsplat HiGS", target_ms=0.65, peer_ms=1.30),
     "splats-6M-large": Row("gsplat HiGS", target_ms=1.27, peer_ms=2.55),
     "splats-batch": Row("gsplat", target_ms=41, peer_ms=82),
 }
+
+# These take minutes and tens of gigabytes, so they run only when named.
+LARGE_ROWS = {name: Row(needs_data=False) for name in ("solid-100M", "solid-1B", "import-1B")}
 
 
 @dataclass(frozen=True)
@@ -99,7 +105,10 @@ class Bench:
                 yield Result(f"  {line['variant']}", ms, remark=remark)
             elif row.times and self.peers:
                 script = Path(__file__).with_name("peers.py")
-                peer = json_lines([self.peers / "bin/python", script, row.peer, self.folder, name, str(line["focal"])])
+                scene = "points" if row.peer == "open3d" else name  # Solid is held to the peer's plain points.
+                if not (self.folder / f"{scene}.poses").exists():
+                    self.product(scene, "--device", "cpu", "--rounds", "1")
+                peer = json_lines([self.peers / "bin/python", script, row.peer, self.folder, scene, str(line["focal"])])
                 yield Result(name, ms, peer[0]["cpu_ms"], remark)
             else:
                 yield Result(name, ms, row.peer_ms, remark)
@@ -122,14 +131,34 @@ class Bench:
         wall_ms = statistics.median(run.wall_ms for run in runs)
         yield Result("start", statistics.median(run.cpu_ms for run in runs), remark=f"{wall_ms:.0f} ms on the clock")
 
+    def billion(self) -> Iterator[Result]:
+        """Imports terrain at two sizes, then renders the larger with little memory and with plenty."""
+        program = self.build / "bin/scanlight"
+        with tempfile.TemporaryDirectory() as scratch:
+            asset = Path(scratch) / "terrain.scan"
+            for size, count in (("20M", 2e7), ("1B", 1e9)):
+                self.product(f"terrain-{size}")
+                source = self.folder / f"terrain-{size}.las"
+                usage = measure([program, "import", source, "-o", asset, "--quiet"])
+                source.unlink()
+                each = f"{1e6 * usage.cpu_ms / count:.0f} ns ({1e6 * usage.wall_ms / count:.0f} on the clock)"
+                remark = f"{each} and {asset.stat().st_size / count:.1f} bytes a point, {usage.peak_mb:.0f} MB"
+                yield Result(f"  import-{size}", usage.cpu_ms, remark=remark)
+            for device in ("cpu", "cuda") if has_gpu(self.build) else ("cpu",):
+                for memory in ("256M", "64G"):
+                    picture = self.folder / f"terrain-{device}-{memory}.png"
+                    options = ["--device", device, "--memory", memory, "--pixel-error", "0", "--quiet"]
+                    usage = measure([program, "render", asset, "-o", picture, *options])
+                    digest = hashlib.sha256(picture.read_bytes()).hexdigest()[:12]
+                    remark = f"{usage.wall_ms:.0f} ms on the clock, {usage.peak_mb:.0f} MB, picture {digest}"
+                    yield Result(f"  {device} {memory}", usage.cpu_ms, remark=remark)
+
     def run(self, name: str, row: Row) -> Iterator[Result]:
-        return (
-            self.start()
-            if name == "start"
-            else self.imports(name)
-            if name.startswith("import")
-            else self.frames(name, row)
-        )
+        if name == "start":
+            return self.start()
+        if name == "import-1B":
+            return self.billion()
+        return self.imports(name) if name.startswith("import") else self.frames(name, row)
 
 
 def describe(result: Result, row: Row) -> str:
@@ -138,7 +167,7 @@ def describe(result: Result, row: Row) -> str:
         return f"{text}  {result.remark}"
     if result.peer_ms:
         text += f"  {result.peer_ms / result.ms:5.1f}x {row.peer} ({result.peer_ms:.5g} ms)"
-    if target_ms := row.target_ms or result.peer_ms / row.times:
+    if target_ms := row.target_ms or (row.times and result.peer_ms / row.times):
         text += f"  target {target_ms:.4g} ms {'met' if result.ms <= target_ms else 'MISSED'}"
     return f"{text}  {result.remark}"
 
@@ -149,10 +178,10 @@ def has_gpu(build: Path) -> bool:
 
 
 def main() -> None:
-    rows = CPU_ROWS | GPU_ROWS
+    rows = CPU_ROWS | GPU_ROWS | LARGE_ROWS
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "rows", nargs="*", choices=rows, metavar="ROW", help=f"of {', '.join(rows)}; default: all that can run"
+        "rows", nargs="*", choices=rows, metavar="ROW", help=f"of {', '.join(rows)}; default: the usual ones"
     )
     parser.add_argument("--build", type=Path, default=Path(__file__).parent.parent)
     parser.add_argument("--peers", type=Path, help="the environment made from peers.yml")
@@ -163,7 +192,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.build, arguments.peers, data, arguments.keep or Path(scratch))
         bench.folder.mkdir(parents=True, exist_ok=True)
-        for name in arguments.rows or (rows if has_gpu(arguments.build) else CPU_ROWS):
+        for name in arguments.rows or (CPU_ROWS | GPU_ROWS if has_gpu(arguments.build) else CPU_ROWS):
             if rows[name].needs_data and not data.is_dir():
                 print(f"{name:<18} skipped: SCANLIGHT_TEST_DATA names no folder of real data")
                 continue

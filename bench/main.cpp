@@ -166,6 +166,7 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
       {"points-full", points_full},
       {"solid-10M", [](Run& run) { solid(run, 10'000'000); }},
       {"solid-100M", [](Run& run) { solid(run, 100'000'000); }},
+      {"solid-1B", [](Run& run) { solid(run, 1'000'000'000); }},
       {"points-1B", [](Run& run) { solid(run, 1'000'000'000); }},
       {"triangles-1M", [](Run& run) { triangles(run, 4, 3); }},
       {"triangles-10M", [](Run& run) { triangles(run, 13, 8); }},
@@ -176,6 +177,8 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
       {"splats-6M-large", [](Run& run) { splats(run, {4, 3, 4.6, -4.2, 0.4, 3}); }},
       {"splats-batch", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3, 1, true}); }},
       {"inputs", write_inputs},
+      {"terrain-20M", [](Run& run) { write_terrain(run.options.keep / "terrain-20M.las", 20'000'000); }},
+      {"terrain-1B", [](Run& run) { write_terrain(run.options.keep / "terrain-1B.las", 1'000'000'000); }},
       {"nothing", [](Run&) {}},  // Succeeds if the device can be used.
   };
   return rows;

@@ -24,17 +24,12 @@ Rgb8 natural_color(double t, test::Random& random) {
   return {to_byte(0.25 + 0.6 * t + grain), to_byte(0.45 + 0.3 * t + grain), to_byte(0.2 + 0.4 * t + grain)};
 }
 
-}  // namespace
+std::size_t lattice_side(std::uint64_t count) { return static_cast<std::size_t>(std::ceil(std::sqrt(count))); }
 
-double terrain_height_m(double x, double y) {
-  return 60 + 30 * std::sin(0.011 * x) * std::cos(0.013 * y) + 8 * std::sin(0.07 * x + 0.05 * y) +
-         2 * std::sin(0.31 * x) * std::sin(0.29 * y);
-}
-
-Asset terrain_points(std::uint64_t count) {
-  const auto side = static_cast<std::size_t>(std::ceil(std::sqrt(count)));
+template <class Take>
+void for_each_terrain_row(std::uint64_t count, const Take& take) {
+  const std::size_t side = lattice_side(count);
   const double spacing_m = 1000 / static_cast<double>(side);
-  const std::unique_ptr<Cook<Points>> cook = cook_points({});
   const auto make_row = [&](std::size_t row) {
     test::Random random(row);
     Points points;
@@ -46,8 +41,32 @@ Asset terrain_points(std::uint64_t count) {
     }
     return points;
   };
-  map_in_order(side, 64, make_row, [&](const Points& points) { cook->add(points); });
+  map_in_order(side, 64, make_row, take);
+}
+
+io::WritePlan millimetre_plan(std::uint64_t count) {
+  return {.count = count, .georeference = {.grid = FileGrid{{0.001, 0.001, 0.001}}}, .has_colors = true};
+}
+
+}  // namespace
+
+double terrain_height_m(double x, double y) {
+  return 60 + 30 * std::sin(0.011 * x) * std::cos(0.013 * y) + 8 * std::sin(0.07 * x + 0.05 * y) +
+         2 * std::sin(0.31 * x) * std::sin(0.29 * y);
+}
+
+Asset terrain_points(std::uint64_t count) {
+  const std::unique_ptr<Cook<Points>> cook = cook_points({});
+  for_each_terrain_row(count, [&](const Points& points) { cook->add(points); });
   return make_asset(cook->finish({}, Grid{{}, {0.001, 0.001, 0.001}}, *write_to_memory()), "terrain");
+}
+
+void write_terrain(const std::filesystem::path& path, std::uint64_t count) {
+  io::WritePlan plan = millimetre_plan(square(lattice_side(count)));
+  plan.bounds_m = {{0, 0, 20}, {1000, 1000, 100}};
+  const auto writer = io::make_las_writer(path, plan);
+  for_each_terrain_row(count, [&](const Points& points) { writer->add(points); });
+  writer->finish();
 }
 
 Points tiled_scan(const std::filesystem::path& data, std::size_t count) {
@@ -123,10 +142,8 @@ std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m,
 }
 
 void write_las(const std::filesystem::path& path, const Points& points) {
-  io::WritePlan plan{.count = points.positions.size(),
-                     .georeference = {.grid = FileGrid{{0.001, 0.001, 0.001}}},
-                     .has_colors = true,
-                     .has_intensities = true};
+  io::WritePlan plan = millimetre_plan(points.positions.size());
+  plan.has_intensities = true;
   for (const Double3& position : points.positions) plan.bounds_m.extend(to_vec(position));
   const auto writer = io::make_las_writer(path, plan);
   writer->add(points);

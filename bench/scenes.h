@@ -11,6 +11,9 @@ double terrain_height_m(double x, double y);
 /// imported a strip at a time, so that only the asset need fit in memory.
 Asset terrain_points(std::uint64_t count);
 
+/// The same points as a LAS file.
+void write_terrain(const std::filesystem::path& path, std::uint64_t count);
+
 /// Copies of a terrestrial scan side by side, with colour added, until there are `count` points.
 Points tiled_scan(const std::filesystem::path& data, std::size_t count);
 

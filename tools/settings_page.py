@@ -11,7 +11,11 @@ and `Settings::pixel_error` in C++. This page is made by `tools/settings_page.py
 GROUPS = [
     ("Picture", "Options of `render`, keys of a scene file, keywords and attributes of a `Scene`.", _core.Settings()),
     ("Camera", "Options of `render`, keys under `camera`, keywords of `Scene.compose`.", _core.Shot()),
-    ("Objects", "Keys of an object, keywords of `Scene.add`. Those shared with the picture win over it.", _core.ObjectSettings()),
+    (
+        "Objects",
+        "Keys of an object, keywords of `Scene.add`. Those shared with the picture win over it.",
+        _core.ObjectSettings(),
+    ),
     ("Lights", "Keys of an item under `lights`, or in `Scene.lights`.", _core.Light()),
     ("Reading", "Options of every command, keys of an object, keywords of `load`.", _core.LoadSettings()),
     ("Resources", "Options of every command, keywords of `Scene` and `load`.", _core.Resources()),

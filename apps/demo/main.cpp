@@ -41,7 +41,7 @@ Scene build_scene() {
 void run(const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder);
   fmt::print("Building a street...\n");
-  const Scene scene = build_scene();
+  Scene scene = build_scene();
   fmt::print("Rendering on {}:\n", scene.device_name());
 
   const auto take = [&](const char* name, const Shot& shot, Settings settings) {
@@ -60,6 +60,18 @@ void run(const std::filesystem::path& folder) {
   Settings by_class;
   by_class.colorize = Colorize::classes;
   take("classes.png", street, by_class);
+  std::vector<Light> lamps(6, {.color = {1, 0.7, 0.4}, .intensity = 45});
+  for (int i = 0; i < 6; ++i) lamps[i].position = {-22.0 + 11 * i, i % 2 == 0 ? -3.5 : 3.5, 4.5};
+  scene.set_lights(lamps);
+  take("dusk.png", street, {.sun = {250, 3}, .sky = 0.35});
+  scene.set_lights({});
+  const Shot close{.eye = Double3{-19.5, 4.4, 1.0}, .target = Double3{-17.5, 7.5, 0.9}, .fov = 50};
+  for (const auto& [name, mode] :
+       {std::pair{"points.png", PointMode::points}, {"cones.png", PointMode::cones}, {"solid.png", PointMode::solid}}) {
+    Settings settings;
+    settings.points = mode;
+    take(name, close, settings);
+  }
   fmt::print("The pictures are in {}\n", std::filesystem::absolute(folder).string());
 }
 

@@ -87,8 +87,16 @@ class Frame:
             "resident_bytes": core.resident_bytes,
         }
 
-    def save(self, color: Path | None = None, *, depth: Path | None = None, normals: Path | None = None, labels: Path | None = None,
-             filled: Path | None = None, index: int = 0) -> None:
+    def save(
+        self,
+        color: Path | None = None,
+        *,
+        depth: Path | None = None,
+        normals: Path | None = None,
+        labels: Path | None = None,
+        filled: Path | None = None,
+        index: int = 0,
+    ) -> None:
         """Writes the pictures of one view, as the command line does."""
         core = self._core
         paths = color, depth, normals, labels, filled

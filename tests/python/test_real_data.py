@@ -6,23 +6,38 @@ from samples import psnr
 
 import scanlight as sl
 
-CONVERTED = {}
+FOOT, SURVEY_FOOT = 0.3048, 1200 / 3937
+METRES_PER_UNIT = {
+    "points/autzen_trim.laz": FOOT,
+    "points/formats/las_1.4_6_evlr.las": SURVEY_FOOT,
+    "points/formats/paged_hierarchy.copc.laz": (1, 1, SURVEY_FOOT),
+    "meshes/formats/spider.fbx": 0.01,
+}
+OTHER_BOUNDS = {
+    # The manifest's are in degrees; these are PDAL's in UTM zone 17N.
+    "points/formats/test_epsg_4326.las": [(289813.959, 4320978.490, 170.58), (289822.618, 4320978.721, 170.76)],
+    # The manifest's are before the node's transform.
+    "splats/formats/one_splat_spz.glb": [(1, 3, -2), (1, 3, -2)],
+    # The manifest's include lines, which are no surface.
+    "meshes/hotel_room.glb": [(6791.5, -66.1975, -11129.1992), (13274.5, 2130.7402, -1134.3197)],
+}
+# Half of these records are flagged as having a direction but no range.
+OTHER_COUNTS = {"points/formats/tiny_spherical.e57": 180}
 
 
 def manifest_rows(data):
     with (data / "MANIFEST.tsv").open() as file:
         for path, _, _, _, kind, count, low, high, *_ in list(csv.reader(file, delimiter="\t"))[1:]:
             if kind.startswith(("points", "splats", "mesh")) or path.endswith("points3D.txt"):
-                yield path, int(count), np.array([low.split(), high.split()], float)
+                bounds = np.array([low.split(), high.split()], float) * METRES_PER_UNIT.get(path, 1)
+                yield path, OTHER_COUNTS.get(path, int(count)), OTHER_BOUNDS.get(path, bounds)
 
 
 def test_every_file_opens_with_its_count_and_bounds(data):
     wrong = []
     for path, count, bounds in manifest_rows(data):
         info = sl.load(data / path).info
-        if info.count != count or (
-            count and not np.allclose([info.min, info.max], bounds * CONVERTED.get(path, 1), rtol=0, atol=6e-4)
-        ):
+        if info.count != count or (count and not np.allclose([info.min, info.max], bounds, rtol=0, atol=6e-4)):
             wrong.append((path, info.count, info.min, info.max, info.notes))
     assert wrong == []
 

@@ -94,13 +94,13 @@ def test_a_generated_room(how):
 
 @pytest.mark.parametrize("how", SAMPLINGS)
 def test_hotel_room(data, how):
-    views = [((9.0, 1.5, -7.2), (11.5, 0.6, -9.5)), ((9.5, 0.25, -6.2), (10.0, 0.3, -11.0))]
+    views = [((9.0, 1.5, -7.2), (11.5, 0.6, -9.5)), ((9.0, 0.2, -7.2), (12.5, 0.3, -7.6))]
     check(triangles_of(data / "meshes/hotel_room.glb", units="mm"), 0.02, how, "y", views)
 
 
 @pytest.mark.parametrize("how", SAMPLINGS)
 def test_delft(data, how):
-    views = [((84930, 447500, 25), (84945, 447540, 3)), ((84890, 447490, 13), (85000, 447560, 3))]
+    views = [((84930, 447500, 25), (84945, 447540, 3)), ((84860, 447470, 22), (85000, 447560, 3))]
     check(triangles_of(data / "meshes/delft/delft.obj"), 0.3, how, "z", views)
 
 
@@ -129,7 +129,9 @@ def test_a_slow_move_does_not_flicker():
     for i in range(1, len(poses)):
         y, x = np.nonzero(np.isfinite(depths[i]))
         z = depths[i, y, x]
-        seen = np.stack([(x + 0.5 - CAMERA.cx) / CAMERA.fx * z, (y + 0.5 - CAMERA.cy) / CAMERA.fy * z, z, np.ones_like(z)])
+        seen = np.stack(
+            [(x + 0.5 - CAMERA.cx) / CAMERA.fx * z, (y + 0.5 - CAMERA.cy) / CAMERA.fy * z, z, np.ones_like(z)]
+        )
         before = np.linalg.inv(poses[i - 1]) @ poses[i] @ seen
         u = np.clip(before[0] / before[2] * CAMERA.fx + CAMERA.cx - 0.5, 0, 638.999)
         v = np.clip(before[1] / before[2] * CAMERA.fy + CAMERA.cy - 0.5, 0, 358.999)

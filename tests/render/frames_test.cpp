@@ -85,7 +85,7 @@ TEST_P(Frames, BitsDoNotDependOnTheMemoryLimit) {
   objects.splats.clear();
   for (int i = 0; i < 20; ++i) {
     objects.splats.emplace_back(scatter_splats(200, 0.05, 0.005, 0.02, 1, i),
-                                Affine3d{{}, {i % 5 * 0.7 - 1.4, i % 5 * 0.7 - 1.4, std::floor(i / 5.0) * 0.8 - 1.2}});
+                                Affine3d{{}, {i % 5 * 0.6 - 1.2, i % 5 * 0.75 - 1.5, std::floor(i / 5.0) * 0.8 - 1.2}});
   }
   for (const PointMode mode : {PointMode::points, PointMode::solid}) {
     const auto with_memory = [&](std::uint64_t bytes) {
@@ -93,7 +93,7 @@ TEST_P(Frames, BitsDoNotDependOnTheMemoryLimit) {
       change(scene, [&](Settings& settings) { settings.points = mode, settings.shadows = !is_slow(); });
       return show(scene, kCamera, kPose);
     };
-    const Shown tight = with_memory(360 << 10), roomy = with_memory(1 << 30);
+    const Shown tight = with_memory(440 << 10), roomy = with_memory(1 << 30);
     EXPECT_GT(tight.passes, roomy.passes + 2);
     EXPECT_TRUE(tight.same_bits(roomy));
     EXPECT_EQ(tight.views[0].splats, roomy.views[0].splats);

@@ -27,7 +27,9 @@ std::vector<float> red_radiance(const Scene& scene, const Camera& camera, const 
 }
 
 void light_by_sun_alone(Scene& scene, const Sun& sun) {
-  change(scene, [&](Settings& s) { s.sun = sun, s.sky = 0, s.shadows = true, s.points = PointMode::solid, s.lighting = Lighting::full; });
+  change(scene, [&](Settings& s) {
+    s.sun = sun, s.sky = 0, s.shadows = true, s.points = PointMode::solid, s.lighting = Lighting::full;
+  });
 }
 
 TEST_P(Lights, AShadowFallsWhereTheGeometrySaysBetweenAnyKindsAndFromOutOfView) {
@@ -39,20 +41,24 @@ TEST_P(Lights, AShadowFallsWhereTheGeometrySaysBetweenAnyKindsAndFromOutOfView) 
   for (int kinds = 0; kinds < 4; ++kinds) {
     Scene scene = make_scene();
     light_by_sun_alone(scene, sun);
-    scene.add(kinds % 2 == 0 ? Asset(white(grid_mesh(3, 3, kGround))) : Asset(white(scatter_points(9000, kGround, 1))), placed);
+    scene.add(kinds % 2 == 0 ? Asset(white(grid_mesh(3, 3, kGround))) : Asset(white(scatter_points(9000, kGround, 1))),
+              placed);
     scene.add(kinds / 2 == 0 ? Asset(grid_mesh(40, 40, ball)) : Asset(scatter_points(5000, ball, 2)), placed);
-    const std::vector<float> red = red_radiance(scene, kMap, look_at(to_array(origin_m + Vec3d{0, 0, 9}), to_array(origin_m)));
+    const std::vector<float> red =
+        red_radiance(scene, kMap, look_at(to_array(origin_m + Vec3d{0, 0, 9}), to_array(origin_m)));
     for (int i = 0; i < 125 * 125; ++i) {
       const int row = i / 125;
       const double from_axis_m = length(cross(Vec3d{(i % 125 - 62) / 25.0, (62 - row) / 25.0, 0}, towards_sun));
-      if (std::abs(from_axis_m - 1) < 0.2) continue;
+      if (std::abs(from_axis_m - 1) < 0.24) continue;  // The filter reaches two texels of three pixels.
       ASSERT_NEAR(red[i], from_axis_m < 1 ? 0 : 0.78 * towards_sun.z, 0.01) << "kinds " << kinds << " at " << i;
     }
   }
 }
 
 TEST_P(Lights, ConvexSurfacesHaveNoAcneFromTheFeetToTheHorizon) {
-  const Surface hill = [](double u, double v) { return Vec3d{40 * u - 20, 40 * v - 20, -3 * square(2 * u - 1) - 3 * square(2 * v - 1)}; };
+  const Surface hill = [](double u, double v) {
+    return Vec3d{40 * u - 20, 40 * v - 20, -3 * square(2 * u - 1) - 3 * square(2 * v - 1)};
+  };
   Points noisy = white(scatter_points(is_slow() ? 6000 : 100000, hill, 3));
   Random random(4);
   for (Double3& position : noisy.positions) position[2] += random.uniform(-0.015, 0.015);
@@ -100,7 +106,9 @@ TEST_P(Lights, VisibilityAndTheThreeLightingsDoAsTheySay) {
     const std::vector<float> red = red_radiance(scene, kMap, kAbove);
     return std::pair{red[kMiddle], red[0]};
   };
-  const auto near = [](double a, double b) { return testing::Pair(testing::FloatNear(a, 0.002), testing::FloatNear(b, 0.002)); };
+  const auto near = [](double a, double b) {
+    return testing::Pair(testing::FloatNear(a, 0.002), testing::FloatNear(b, 0.002));
+  };
   EXPECT_THAT(middle(Lighting::unlit, {false, true}), near(1, 1));
   EXPECT_THAT(middle(Lighting::shadows, {false, true}), near(0.40 / 1.18, 1));
   EXPECT_THAT(middle(Lighting::full, {false, true}), near(0.40, 1.18));
@@ -115,7 +123,11 @@ TEST_P(Lights, LampsFallOffAsTheSquareOfDistanceAndSpotsEndAtTheirCone) {
   const std::vector<float> point = red_radiance(scene, kMap, kAbove);
   EXPECT_NEAR(point[kMiddle], 1, 1e-3);
   EXPECT_NEAR(point[kMiddle + 50], 0.5 * std::sqrt(0.5), 1e-3);
-  scene.set_lights({{.type = LightType::spot, .position = {0, 0, 2}, .intensity = 4 * std::numbers::pi, .inner_angle = 20, .outer_angle = 40}});
+  scene.set_lights({{.type = LightType::spot,
+                     .position = {0, 0, 2},
+                     .intensity = 4 * std::numbers::pi,
+                     .inner_angle = 20,
+                     .outer_angle = 40}});
   const std::vector<float> spot = red_radiance(scene, kMap, kAbove);
   EXPECT_NEAR(spot[kMiddle + 15], point[kMiddle + 15], 1e-4);
   EXPECT_EQ(spot[kMiddle + 43], 0);
@@ -125,14 +137,17 @@ TEST_P(Lights, FogLeavesTwoPercentOfContrastAtTheVisibilityForSurfacesAndSplats)
   Mesh sheet = white(grid_mesh(1, 1, kGround));
   sheet.material.unlit = true;
   const Splats glow{{{0, 0, 0}}, {{50, 50, 1e-4F}}, {{1, 0, 0, 0}}, {1}, {{1.7725F, 1.7725F, 1.7725F}}};
-  for (const ReferenceScene& objects : {ReferenceScene{.meshes = {{sheet, {}}}}, ReferenceScene{.splats = {{glow, {}}}}}) {
+  for (const ReferenceScene& objects :
+       {ReferenceScene{.meshes = {{sheet, {}}}}, ReferenceScene{.splats = {{glow, {}}}}}) {
     Scene scene = make_scene(objects);
     change(scene, [](Settings& settings) { settings.fog = 9; });
     EXPECT_NEAR(red_radiance(scene, kMap, kAbove)[kMiddle], 0.02, 0.0005);
   }
 }
 
-Texture texture_of(int width, std::vector<std::uint8_t> rgba) { return {std::make_shared<Image>(width, 1, std::move(rgba)), Wrap::clamp, Wrap::clamp}; }
+Texture texture_of(int width, std::vector<std::uint8_t> rgba) {
+  return {std::make_shared<Image>(width, 1, std::move(rgba)), Wrap::clamp, Wrap::clamp};
+}
 
 TEST_P(Lights, AnAlphaMaskCutsTheSurfaceAndItsShadow) {
   for (const int cells : {1, 24}) {
@@ -155,12 +170,14 @@ TEST_P(Lights, NormalEmissionAndMetalTexturesFollowGltf) {
   Scene tilted = make_scene({.meshes = {{sheet, {}}}});
   EXPECT_LT(length(show(tilted, kMap, kAbove).normal(kMiddle) - Vec3d{0.3, 0.6, 0.742}), 0.01);
 
-  sheet.material = {.base_color = {0, 0, 0, 1}, .emission = {4, 0, 0}, .emission_texture = texture_of(1, {128, 0, 0, 255})};
+  sheet.material = {
+      .base_color = {0, 0, 0, 1}, .emission = {4, 0, 0}, .emission_texture = texture_of(1, {128, 0, 0, 255})};
   Scene glowing = make_scene({.meshes = {{sheet, {}}}});
   EXPECT_NEAR(red_radiance(glowing, kMap, kAbove)[kMiddle], 4 * linear_of_byte()[128], 2e-3);
 
   // Head on, a white metal's lobe is 1 / (4 roughness^4) of the light.
-  sheet.material = {.base_color = {1, 1, 1, 1}, .metallic = 1, .metallic_roughness_texture = texture_of(1, {0, 153, 255, 255})};
+  sheet.material = {
+      .base_color = {1, 1, 1, 1}, .metallic = 1, .metallic_roughness_texture = texture_of(1, {0, 153, 255, 255})};
   Scene metal = make_scene({.meshes = {{sheet, {}}}});
   light_by_sun_alone(metal, {0, 90});
   EXPECT_NEAR(red_radiance(metal, kMap, kAbove)[kMiddle], 0.78 / (4 * std::pow(0.6, 4)), 0.01);
@@ -172,7 +189,9 @@ TEST_P(Lights, LabelsAndNormalsNameTheNearestOfAnyKind) {
   scene.add(scatter_points(30000, rectangle({1, -1, 1}, {1, 0, 0}, {0, 2, 0}), 6), {.label = 2});
   scene.add(Splats{{{-1.5, 0, 1}}, {{0.5, 0.5, 1e-4F}}, {{0.9659F, 0, 0.2588F, 0}}, {1}, {{0, 0, 0}}}, {.label = 3});
   const Shown shown = show(scene, kMap, kAbove);
-  EXPECT_THAT((std::array{shown.labels[0], shown.labels[kMiddle], shown.labels[kMiddle + 37], shown.labels[kMiddle - 37]}), testing::ElementsAre(0, 65535, 2, 3));
+  EXPECT_THAT(
+      (std::array{shown.labels[0], shown.labels[kMiddle], shown.labels[kMiddle + 37], shown.labels[kMiddle - 37]}),
+      testing::ElementsAre(0, 65535, 2, 3));
   EXPECT_EQ(shown.normal(0), Vec3d{});
   for (const int pixel : {kMiddle, kMiddle + 37}) EXPECT_LT(length(shown.normal(pixel) - Vec3d{0, 0, 1}), 1e-3);
   EXPECT_LT(length(shown.normal(kMiddle - 37) - Vec3d{0.5, 0, 0.866}), 5e-3);

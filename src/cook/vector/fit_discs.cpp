@@ -39,7 +39,7 @@ Floats cell_radius_m(const Vectors (&neighbours_m)[kNeighbours], const Vectors& 
   // A cell that reaches further than random sampling would explain is at a border, where a large disc would close
   // openings and thicken outlines. The cell's corners lie between the directions, hence the margin.
   const Masks border = inverse_reach * spacing_m < 1 / 1.9F;
-  return select(border, spacing_m, min(Floats(1.2F) / inverse_reach, spacing_m * 1.6F));
+  return select(border, spacing_m * 1.1F, min(Floats(1.2F) / inverse_reach, spacing_m * 1.6F));
 }
 
 /// The height at the point of a paraboloid fitted to its neighbours. A plane's would shrink whatever is curved.
@@ -77,18 +77,21 @@ void fit_run(std::span<const NearCluster> near, Run run, Disc* discs) {
   const Floats uu = dot(u, covariance * u), uv = dot(u, covariance * v), vv = dot(v, covariance * v);
   const Floats middle = (uu + vv) * 0.5F, spread = sqrt(square((uu - vv) * 0.5F) + uv * uv);
   const Floats longest = max(middle + spread, 0.0F), second = max(middle - spread, 0.0F),
-               thickness = dot(normal, covariance * normal);
+               thickness = max(dot(normal, covariance * normal), 0.0F);
 
   // An even ellipse has an area of 4 pi sqrt(a b) for variances a and b. Unlike the distance to the last neighbour,
   // that stays true at a border. An even line has a length of sqrt(12 a).
   const Masks line = second <= longest * 0.08F;
   const Floats spacing_m = sqrt(sqrt(longest) * sqrt(second) * 12.566371F / count);
-  const Floats radius_m =
-      select(line, max(sqrt(longest * 12.0F) / count, spacing_m * 0.7F), cell_radius_m(neighbours_m, u, v, spacing_m));
+  // A stray point has all its neighbours to one side.
+  const Masks plane = thickness < second * 0.15F && dot(mean, mean) < (longest + second) * 1.5F;
+  // At a crease a disc tilts between the two faces, and needs to be larger to hide either.
+  const Floats radius_m = select(
+      line, max(sqrt(longest * 12.0F) / count, spacing_m * 0.7F),
+      cell_radius_m(neighbours_m, u, v, spacing_m) * (sqrt(min(thickness / max(second, 1e-30F), 0.25F)) * 0.8F + 1.0F));
   const Ints packed = pack_direction<PointPlanes<Word>::kNormalBits>(normal);
-  const Ints patch = select(
-      line, Ints(static_cast<int>(Patch::line)),
-      select(thickness < second * 0.15F, Ints(static_cast<int>(Patch::plane)), Ints(static_cast<int>(Patch::volume))));
+  const Ints patch = select(line, Ints(static_cast<int>(Patch::line)),
+                            select(plane, Ints(static_cast<int>(Patch::plane)), Ints(static_cast<int>(Patch::volume))));
   // The sign is that of the normal, which survives packing.
   const Floats lift =
       select(patch == static_cast<int>(Patch::plane) && count == kNeighbours, lift_m(neighbours_m, mean, normal), 0.0F);

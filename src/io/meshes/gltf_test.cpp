@@ -30,6 +30,7 @@ TEST_F(GltfGeometry, OnlyVisibleMeshesOfTheDefaultSceneCount) {
   set("/nodes", R"([{"mesh": 0, "translation": [90, 0, 0]}, {"mesh": 0}, {"camera": 0, "translation": [0, 90, 0]},
       {"translation": [0, 0, 90], "extensions": {"KHR_lights_punctual": {"light": 0}}},
       {"children": [5], "extensions": {"KHR_node_visibility": {"visible": false}}}, {"mesh": 0, "scale": [9, 9, 9]}])");
+  set("/extensions/KHR_lights_punctual/lights", R"([{"type": "point"}])");
   set("/scenes/1", R"({"nodes": [1, 2, 3, 4]})");
   set("/scene", "1");
   set("/extensionsRequired", R"(["KHR_lights_punctual"])");

@@ -52,7 +52,7 @@ struct TileSink {
     if (queue.push(wanted, {pixel(x, y), as_int(depth_m), identity})) flush();
   }
 
-  void flush() {
+  SL_RARE void flush() {
     std::uint64_t* const all = keys;
     const std::int32_t *pixels = queue.field(0), *depths = queue.field(1), *identities = queue.field(2);
     queue.drain([=](std::ptrdiff_t i) {

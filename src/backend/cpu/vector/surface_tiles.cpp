@@ -12,13 +12,13 @@ namespace {
 
 constexpr int kSideBits = std::countr_zero(unsigned{kTileSide});
 
-void draw_dots(const Lens lens, const Rect rect, const Item& item, int identity, TileSink& sink) {
+[[gnu::flatten]] void draw_dots(const Lens lens, const Rect rect, const Item& item, int identity, TileSink& sink) {
   const DotCluster cluster(lens, item.draw, item.footprint);
   for_each_run(cluster.planes.stride, [&](Run run) { cluster.draw(lens, rect, run, identity, sink); });
 }
 
 template <class Sink>
-void draw_triangles(const Lens lens, const Rect rect, const Item& item, int identity, Sink& sink) {
+[[gnu::flatten]] void draw_triangles(const Lens lens, const Rect rect, const Item& item, int identity, Sink& sink) {
   const MeshCluster mesh(item.draw);
   float vertices_m[3][kMaxClusterVertices];
   std::int32_t snapped[2][kMaxClusterVertices];
@@ -67,7 +67,7 @@ struct MaskedSink {
   SL_HD void operator()(Masks wanted, Ints x, Ints y, Floats depth_m, Ints identity) {
     if (queue.push(wanted, {x, y, as_int(depth_m), identity})) flush();
   }
-  void flush() {
+  SL_RARE void flush() {
     for_each_run(queue.count(), [&](Run run) {
       const Ints x = fetch(queue.field(0), run), y = fetch(queue.field(1), run), identity = fetch(queue.field(3), run);
       const Samples<Ints> samples{x, y, bit_field(identity, 0, kPrimitiveBits), as_float(fetch(queue.field(2), run))};

@@ -20,6 +20,7 @@ class TileSchedule {
     std::vector<std::uint64_t> keys = std::vector<std::uint64_t>(kPixels);
     std::vector<std::int32_t> owners = std::vector<std::int32_t>(kPixels), winners = owners, sorted = owners, starts;
     std::vector<float> sums;
+    std::vector<std::int32_t> disc_samples;
     std::vector<std::vector<std::uint64_t>> splat_lists;  ///< For each tile, the splats that this thread projected.
     std::vector<std::uint64_t> sorted_splats;
   };
