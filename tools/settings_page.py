@@ -5,8 +5,8 @@ from scanlight import _core
 INTRODUCTION = """\
 # Settings
 
-Each setting has one name everywhere: `--pixel-error` on the command line, `pixel_error` in the scene file and in Python,
-and `Settings::pixel_error` in C++. This page is made by `tools/settings_page.py`."""
+Each setting has one name everywhere: `--pixel-error` on the command line, `pixel_error` in the scene file and in
+Python, and `Settings::pixel_error` in C++. This page is made by `tools/settings_page.py`."""
 
 GROUPS = [
     ("Picture", "Options of `render`, keys of a scene file, keywords and attributes of a `Scene`.", _core.Settings()),

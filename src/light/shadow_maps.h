@@ -51,8 +51,7 @@ struct ShadowMaps {
 
  private:
   /// Nine comparisons under a quadratic B-spline. Each is with the surface's own plane at that texel, so the bias can
-  /// be under a texel at any slope. Texels that see past the surface say nothing about it, and are left out; they would
-  /// let light in along the edges of a room.
+  /// be under a texel at any slope.
   template <class F>
   SL_HD static F blocked(const Cascade& cascade, const Vec3<F>& point_m, const Vec3<F>& normal) {
     const float texel_m = cascade.texel_m;
@@ -64,18 +63,16 @@ struct ShadowMaps {
     const auto spline = [](const F& f, int i) {
       return i < 0 ? square(F(1) - f) * 0.5F : i > 0 ? f * f * 0.5F : fma(f, F(1) - f, F(0.5F));
     };
-    F sum = 0, total = 1e-6F;
+    F sum = 0;
     SL_UNROLL
     for (int i = 0; i < 9; ++i) {
       const int dx = i % 3 - 1, dy = i / 3 - 1;
       const F deeper_m = fma(normal.x, F(to_float(dx) + 0.5F) - s, normal.y * (F(to_float(dy) + 0.5F) - t)) * per_tilt;
       const F own_m = p.z + min(deeper_m, F(0)) - 0.5F * texel_m;
-      const F there_m = fetch(cascade.depths_m + dy * cascade.width + dx, centre),
-              weight = spline(s, dx) * spline(t, dy);
-      sum = sum + select(there_m < own_m, weight, F(0));
-      total = total + select(there_m < p.z + deeper_m + 4 * texel_m, weight, F(0));
+      sum = sum + select(fetch(cascade.depths_m + dy * cascade.width + dx, centre) < own_m,
+                         spline(s, dx) * spline(t, dy), F(0));
     }
-    return min(sum * reciprocal(total), F(1));
+    return sum;
   }
 };
 

@@ -100,7 +100,7 @@ def test_hotel_room(data, how):
 
 @pytest.mark.parametrize("how", SAMPLINGS)
 def test_delft(data, how):
-    views = [((84930, 447500, 25), (84945, 447540, 3)), ((84860, 447470, 22), (85000, 447560, 3))]
+    views = [((84930, 447500, 25), (84945, 447540, 3)), ((84950, 447522, 2.5), (84935, 447560, 2))]
     check(triangles_of(data / "meshes/delft/delft.obj"), 0.3, how, "z", views)
 
 

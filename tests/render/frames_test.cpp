@@ -93,7 +93,7 @@ TEST_P(Frames, BitsDoNotDependOnTheMemoryLimit) {
       change(scene, [&](Settings& settings) { settings.points = mode, settings.shadows = !is_slow(); });
       return show(scene, kCamera, kPose);
     };
-    const Shown tight = with_memory(440 << 10), roomy = with_memory(1 << 30);
+    const Shown tight = with_memory((is_slow() ? 360 : 720) << 10), roomy = with_memory(1 << 30);
     EXPECT_GT(tight.passes, roomy.passes + 2);
     EXPECT_TRUE(tight.same_bits(roomy));
     EXPECT_EQ(tight.views[0].splats, roomy.views[0].splats);

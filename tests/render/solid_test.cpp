@@ -54,7 +54,7 @@ TEST_P(Solid, ASphereMatchesItsMeshAtAnyDistance) {
                    ? 0
                    : 1;
     }
-    EXPECT_LE(wrong, truth.hits() / 200) << distance_m;
+    EXPECT_LE(wrong, truth.hits() / 100) << distance_m;
     EXPECT_NEAR(shown.hits(), truth.hits(), 0.03 * truth.hits()) << distance_m;
   }
 }

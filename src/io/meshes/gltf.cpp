@@ -22,6 +22,7 @@ constexpr std::string_view kApplied[] = {"EXT_mesh_gpu_instancing",
                                          "KHR_draco_mesh_compression",
                                          kSplatting,
                                          "KHR_gaussian_splatting_compression_spz_2",
+                                         "KHR_lights_punctual",
                                          "KHR_materials_emissive_strength",
                                          "KHR_materials_pbrSpecularGlossiness",
                                          "KHR_materials_unlit",
@@ -32,8 +33,8 @@ constexpr std::string_view kApplied[] = {"EXT_mesh_gpu_instancing",
 
 /// These only refine shading or supply images, so the geometry is right without them.
 bool is_cosmetic(std::string_view extension) {
-  return extension.starts_with("KHR_materials_") || extension == "KHR_lights_punctual" ||
-         extension == "KHR_texture_basisu" || extension == "EXT_texture_avif" || extension == "MSFT_texture_dds";
+  return extension.starts_with("KHR_materials_") || extension == "KHR_texture_basisu" ||
+         extension == "EXT_texture_avif" || extension == "MSFT_texture_dds";
 }
 
 void check_extensions(const Document& document, std::vector<std::string>& notes) {
