@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -22,11 +23,23 @@ def libraries_of(binary: Path, homes: list[Path]) -> dict[str, Path]:
     return {name: path for name, path in found.items() if any(path.is_relative_to(home) for home in homes)}
 
 
-def add_binary(source: Path, target: Path, library_folder: Path) -> None:
+def private_name(library: str) -> str:
+    """A process loads one library of each name, and Python may already have loaded an older one, such as libssl."""
+    return f"scanlight-{library}"
+
+
+def add_binary(source: Path, target: Path, library_folder: Path, libraries: Iterable[str]) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     subprocess.run(["strip", "--strip-unneeded", "-o", target, source], check=True)
     relative = library_folder.relative_to(target.parent, walk_up=True)
-    subprocess.run(["patchelf", "--force-rpath", "--set-rpath", f"$ORIGIN/{relative}", target], check=True)
+    edits = [
+        ["--force-rpath", "--set-rpath", f"$ORIGIN/{relative}"],
+        [word for name in libraries for word in ("--replace-needed", name, private_name(name))],
+    ]
+    if target.parent == library_folder:
+        edits.append(["--set-soname", target.name])
+    for edit in edits:
+        subprocess.run(["patchelf", *edit, target], check=True)
 
 
 def fill(folder: Path, build: Path, environment: Path) -> None:
@@ -40,12 +53,12 @@ def fill(folder: Path, build: Path, environment: Path) -> None:
     (folder / "share/proj").mkdir(parents=True)
     shutil.copy(environment / "share/proj/proj.db", folder / "share/proj")
 
-    libraries: dict[str, Path] = {}
-    for binary in [*(build / name for name in PROGRAMS), *build.glob("python/scanlight/*.so")]:
-        add_binary(binary, folder / binary.relative_to(build), folder / "lib")
-        libraries |= libraries_of(binary, [build, environment])
+    binaries = [*(build / name for name in PROGRAMS), *build.glob("python/scanlight/*.so")]
+    libraries = {name: path for binary in binaries for name, path in libraries_of(binary, [build, environment]).items()}
+    for binary in binaries:
+        add_binary(binary, folder / binary.relative_to(build), folder / "lib", libraries)
     for name, path in libraries.items():
-        add_binary(path, folder / "lib" / name, folder / "lib")
+        add_binary(path, folder / "lib" / private_name(name), folder / "lib", libraries)
 
 
 def main() -> None:

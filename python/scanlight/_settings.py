@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from scanlight import _core
@@ -13,9 +12,13 @@ if TYPE_CHECKING:
     from scanlight._core import _Group
 
 
-@cache
+_TABLES: dict[type[_Group], dict[str, _core.SettingInfo]] = {}
+
+
 def _table(group: type[_Group]) -> dict[str, _core.SettingInfo]:
-    return {setting.name: setting for setting in group().describe()}
+    if group not in _TABLES:
+        _TABLES[group] = {setting.name: setting for setting in group().describe()}
+    return _TABLES[group]
 
 
 def _to_text(value: object, setting: _core.SettingInfo) -> str:

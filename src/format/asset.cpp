@@ -1,5 +1,7 @@
 #include "format/asset.h"
 
+#include "format/material_table.h"
+
 namespace scanlight {
 
 PageBounds PageBounds::of(const Cluster& cluster) {
@@ -31,6 +33,8 @@ PagedAsset::PagedAsset(AssetInfo info, std::vector<PageInfo> pages, PageReader r
       pages_(std::move(pages)),
       reader_(std::move(reader)),
       materials_(std::make_shared<const Page>(std::move(materials))) {
+  for (int i = 0; i < static_cast<int>(info_.material_count); ++i)
+    has_alpha_masks_ = has_alpha_masks_ || material_at(materials_->data(), i).has_alpha_mask();
   std::vector<PageBounds> below;
   below.reserve(pages_.size());
   for (const PageInfo& page : pages_) below.push_back(page.bounds);

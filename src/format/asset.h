@@ -87,6 +87,7 @@ class PagedAsset : public std::enable_shared_from_this<PagedAsset> {
   std::shared_ptr<const Page> read(std::uint32_t page) const { return reader_(page); }
   /// The block of format/material_table.h; empty for points and splats.
   const std::shared_ptr<const Page>& materials() const { return materials_; }
+  bool has_alpha_masks() const { return has_alpha_masks_; }
 
   /// Calls visit(page) in table order for the pages that pass wanted(bounds, settled), which is asked about runs of
   /// pages first, to skip them whole. What it leaves in the flag `settled` for a run, it gets for the run's parts.
@@ -110,6 +111,7 @@ class PagedAsset : public std::enable_shared_from_this<PagedAsset> {
   std::vector<std::vector<PageBounds>> index_;  ///< Each level bounds runs of kIndexFanOut entries of the one below.
   PageReader reader_;
   std::shared_ptr<const Page> materials_;
+  bool has_alpha_masks_ = false;
 };
 
 struct PageKey {

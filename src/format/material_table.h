@@ -26,6 +26,9 @@ struct MaterialRecord {
   std::uint32_t double_sided = 1, unlit = 0;
   TextureRecord base_color_texture, emission_texture, metallic_roughness_texture, normal_texture;
 
+  SL_HD bool has_alpha_mask() const {
+    return alpha_mode == AlphaMode::mask || (alpha_mode == AlphaMode::blend && base_color_texture.present());
+  }
   std::array<TextureRecord*, 4> textures() {
     return {&base_color_texture, &emission_texture, &metallic_roughness_texture, &normal_texture};
   }

@@ -23,16 +23,19 @@ class PassBuilder {
   void load(const World& world, const Lens& lens, const Refinement& refinement) {
     world_ = &world;
     appearances_.clear();
+    bool has_alpha_masks = false;
     for (const Instance& instance : world.instances) {
       appearances_.push_back(instance.appearance);
       appearances_.back().materials = engine_.residency.materials(*instance.asset);
+      has_alpha_masks = has_alpha_masks || instance.asset->has_alpha_masks();
     }
     common_ = {.lens = lens,
                .environment = world.environment,
                .refinement = refinement,
                .views = view_buffer_.share(engine_.exec, std::span<const View>(plan.views)),
                .appearances = appearance_buffer_.share(engine_.exec, std::span<const Appearance>(appearances_)),
-               .placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements))};
+               .placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements)),
+               .has_alpha_masks = has_alpha_masks};
   }
 
   /// Calls draw(pass, is_first, is_last) for each pass of a technique. While one is drawn, the next one's pages are

@@ -94,7 +94,8 @@ struct Pass {
   Span<const Placement> placements;
   Span<const Visit> visits;
   int candidate_count = 0;
-  Span<std::uint64_t> drawn;  ///< Primitives, per view.
+  bool has_alpha_masks = false;  ///< Whether any object's material has one.
+  Span<std::uint64_t> drawn;     ///< Primitives, per view.
 
   SL_HD Draw draw(const Visit& visit, int candidate) const {
     const Cluster* cluster = clusters_of(visit.page) + (candidate - visit.first_candidate);

@@ -85,9 +85,7 @@ struct TextureFrame {
 
 /// Whether some samples of a cluster may be cut out. A blended material is cut where its texture is mostly clear.
 SL_HD bool has_alpha_mask(const Draw& draw) {
-  const MaterialRecord& material = material_at(draw.appearance->materials, draw.cluster->material);
-  return material.alpha_mode == AlphaMode::mask ||
-         (material.alpha_mode == AlphaMode::blend && material.base_color_texture.present());
+  return material_at(draw.appearance->materials, draw.cluster->material).has_alpha_mask();
 }
 
 template <class I>

@@ -43,9 +43,7 @@ class WarpSchedule {
     const VisibilityBuffer visibility{keys_.resize(exec_, extent.count()), extent};
     exec_.for_each_pixel(extent, StartVisibility{visibility, target});
     if (pass.technique == Technique::triangles) {
-      const ShareQueue queue = empty_queue();
-      for_each_draw(exec_, pass, DrawSmallTriangles{visibility, queue});
-      exec_.for_each_group(Exec::kResidentGroups, DrawLargeTriangles{pass, visibility, queue});
+      pass.has_alpha_masks ? draw_triangles<true>(pass, visibility) : draw_triangles<false>(pass, visibility);
       return exec_.for_each_pixel(extent, Resolve<Technique::triangles>{pass, visibility, target.gbuffer});
     }
     pass.technique == Technique::dots ? for_each_draw(exec_, pass, DrawDots{visibility})
@@ -99,6 +97,13 @@ class WarpSchedule {
     return {now, counters_.slice(list, 1)};
   }
   ShareQueue empty_queue() { return {shares_.resize(exec_, capacities_[shares]), start_counting(shares)}; }
+
+  template <bool WithMasks>
+  void draw_triangles(const Pass& pass, const VisibilityBuffer& visibility) {
+    const ShareQueue queue = empty_queue();
+    for_each_draw(exec_, pass, DrawSmallTriangles<WithMasks>{visibility, queue});
+    exec_.for_each_group(Exec::kResidentGroups, DrawLargeTriangles<WithMasks>{pass, visibility, queue});
+  }
 
   template <DiscStep Step>
   void draw_step(const Pass& pass, const DiscTarget& target) {

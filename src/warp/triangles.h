@@ -8,7 +8,9 @@
 
 namespace scanlight {
 
-/// Drops the samples that a material cuts out.
+/// Drops the samples that a material cuts out. The test needs many registers, so passes with no such material get
+/// kernels without it.
+template <bool WithMasks>
 struct MaskedSink {
   AtomicSink sink;
   const Lens& lens;
@@ -16,12 +18,13 @@ struct MaskedSink {
   bool masked;
 
   SL_DEVICE void operator()(bool wanted, int x, int y, float depth_m, int identity) const {
-    if (wanted && masked)
+    if (WithMasks && wanted && masked)
       wanted = passes_alpha_mask(lens, draw, Samples<int>{x, y, bit_field(identity, 0, kPrimitiveBits), depth_m});
     sink(wanted, x, y, depth_m, identity);
   }
 };
 
+template <bool WithMasks>
 struct DrawSmallTriangles {
   static constexpr int kMostCandidates = 32;
   static constexpr int kMostPixelsForALane = 256;
@@ -36,7 +39,7 @@ struct DrawSmallTriangles {
         : mesh(drawn),
           draw(drawn),
           first_identity(scanlight::first_identity(candidate)),
-          masked(has_alpha_mask(drawn)) {}
+          masked(WithMasks && has_alpha_mask(drawn)) {}
   };
   struct Scratch {
     Vec3f vertices_m[kMaxClusterVertices];
@@ -55,7 +58,7 @@ struct DrawSmallTriangles {
     }
     group.sync_warp();
 
-    const MaskedSink sink{visibility.sink(job.draw.placement->view), pass.lens, job.draw, job.masked};
+    const MaskedSink<WithMasks> sink{visibility.sink(job.draw.placement->view), pass.lens, job.draw, job.masked};
     for (int index = group.lane(); index < mesh.planes.triangle_count; index += kWarpSize) {
       const Vec3i corners = mesh.planes.corners(index);
       const SnappedTriangle<int> triangle{scratch.snapped[corners.x], scratch.snapped[corners.y],
@@ -77,6 +80,7 @@ struct DrawSmallTriangles {
   }
 };
 
+template <bool WithMasks>
 struct DrawLargeTriangles {
   static constexpr int kThreads = 128;
   struct Shared {};
@@ -96,7 +100,7 @@ struct DrawLargeTriangles {
                                           project_vertex(pass.lens, corners_m[1]),
                                           project_vertex(pass.lens, corners_m[2])};
       const Team<int> team{group.lane() % 8, group.lane() / 8, 8, 4, share.rank, share.teams};
-      const MaskedSink sink{visibility.sink(draw.placement->view), pass.lens, draw, has_alpha_mask(draw)};
+      const MaskedSink<WithMasks> sink{visibility.sink(draw.placement->view), pass.lens, draw, has_alpha_mask(draw)};
       draw_large_triangle(pass.lens, pass.window, mesh, team, corners_m, triangle, share.identity, sink);
     });
   }

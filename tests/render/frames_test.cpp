@@ -88,12 +88,15 @@ TEST_P(Frames, BitsDoNotDependOnTheMemoryLimit) {
                                 Affine3d{{}, {i % 5 * 0.6 - 1.2, i % 5 * 0.75 - 1.5, std::floor(i / 5.0) * 0.8 - 1.2}});
   }
   for (const PointMode mode : {PointMode::points, PointMode::solid}) {
+    // All these splats would fall on one tile of a shadow map, which would then need more than the limit.
+    const bool shadows = mode == PointMode::solid && !is_slow();
+    if (shadows) objects.splats.resize(3);
     const auto with_memory = [&](std::uint64_t bytes) {
       Scene scene = make_scene(objects, bytes);
-      change(scene, [&](Settings& settings) { settings.points = mode, settings.shadows = !is_slow(); });
+      change(scene, [&](Settings& settings) { settings.points = mode, settings.shadows = shadows; });
       return show(scene, kCamera, kPose);
     };
-    const Shown tight = with_memory((is_slow() ? 360 : 720) << 10), roomy = with_memory(1 << 30);
+    const Shown tight = with_memory(360 << 10), roomy = with_memory(1 << 30);
     EXPECT_GT(tight.passes, roomy.passes + 2);
     EXPECT_TRUE(tight.same_bits(roomy));
     EXPECT_EQ(tight.views[0].splats, roomy.views[0].splats);

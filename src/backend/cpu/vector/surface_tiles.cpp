@@ -121,7 +121,8 @@ void sort_winners(int count, std::size_t item_count, TileSchedule::Workspace& wo
 }
 
 template <Technique Primitive>
-void resolve(const Pass& pass, const Tile& tile, const GBuffer& gbuffer, const TileSchedule::Workspace& workspace) {
+[[gnu::flatten]] void resolve(const Pass& pass, const Tile& tile, const GBuffer& gbuffer,
+                              const TileSchedule::Workspace& workspace) {
   const auto* depths_m = reinterpret_cast<const float*>(workspace.keys.data()) + 1;
   const std::vector<std::int32_t>& starts = workspace.starts;
   for (int i = 0; i < std::ssize(tile.items); ++i) {
