@@ -20,7 +20,8 @@ template <class Row, class Scalar>
 std::vector<Row> rows_of(const Array<Scalar>& array) {
   if (!array) return {};
   const auto* first = reinterpret_cast<const Row*>(array->data());
-  return {first, first + array->nbytes() / sizeof(Row)};
+  const std::size_t count = array->nbytes() / sizeof(Row);
+  return {first, first + count};
 }
 
 Asset make_points(const Array<double>& positions, const Array<std::uint8_t>& colors,

@@ -102,7 +102,7 @@ void write_stats(const fs::path& path, const Scene& scene, const PosedCamera& vi
                      {"pages_read", frame.pages_read},
                      {"resident_bytes", frame.resident_bytes},
                      {"pose", view.pose}}})}};
-  if (!(std::ofstream(path) << dump(stats) << std::endl))
+  if (!(std::ofstream(path) << dump(stats) << '\n' << std::flush))
     throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
 }
 

@@ -40,7 +40,7 @@ std::uint64_t limit_bytes() {
 }  // namespace
 
 fs::path cache_folder() {
-  if (const std::string own = variable("SCANLIGHT_CACHE"); !own.empty()) return own;
+  if (fs::path own = variable("SCANLIGHT_CACHE"); !own.empty()) return own;
   if (const std::string shared = variable("XDG_CACHE_HOME"); !shared.empty()) return fs::path(shared) / "scanlight";
   return fs::path(variable("HOME")) / ".cache" / "scanlight";
 }

@@ -20,7 +20,9 @@ std::vector<Vec3i> bound_cluster(const Grid& grid, std::span<const Vec3l> cells,
 
 /// Small pages are read more precisely, but the host looks at every page in view in every frame, so those of a very
 /// large asset are larger.
-inline std::size_t page_bytes_for(std::uint64_t primitives) { return (primitives < 200'000'000 ? 512 : 1024) << 10; }
+inline std::size_t page_bytes_for(std::uint64_t primitives) {
+  return (primitives < 200'000'000 ? 512 : primitives < 400'000'000 ? 1024 : 2048) << 10;
+}
 
 /// Gathers the clusters of a subtree into pages, each of one level. Subtrees are joined in tree order, so a page's
 /// clusters lie near each other.

@@ -40,6 +40,7 @@ void expect_sound_hierarchy(const Points& points) {
   const auto asset = cook(points, *write_to_scan_file(folder / "a.scan"), {1 << 20, folder.path()});
   const Stored stored(*asset);
   std::vector<std::array<std::int64_t, 3>> expected;
+  expected.reserve(points.positions.size());
   for (const Double3& position : points.positions)
     expected.push_back(to_array(asset->info().grid.nearest(to_vec(position))));
   std::ranges::sort(expected);

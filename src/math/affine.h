@@ -9,7 +9,7 @@ template <class T>
 struct Mat3 {
   Vec3<T> x{T(1), T(0), T(0)}, y{T(0), T(1), T(0)}, z{T(0), T(0), T(1)};
 
-  friend constexpr bool operator==(const Mat3&, const Mat3&) = default;
+  friend bool operator==(const Mat3&, const Mat3&) = default;
 };
 
 /// p -> linear * p + translation. Variables are named `to_from_from`, so that products read left to right.
@@ -18,7 +18,7 @@ struct Affine {
   Mat3<T> linear;
   Vec3<T> translation;
 
-  friend constexpr bool operator==(const Affine&, const Affine&) = default;
+  friend bool operator==(const Affine&, const Affine&) = default;
 };
 
 using Mat3f = Mat3<float>;

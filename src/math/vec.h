@@ -19,7 +19,7 @@ struct Vec3 {
 
   SL_HD constexpr T& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
   SL_HD constexpr const T& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
-  friend constexpr bool operator==(const Vec3&, const Vec3&) = default;
+  friend bool operator==(const Vec3&, const Vec3&) = default;
 };
 
 using Vec2f = Vec2<float>;

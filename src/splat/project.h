@@ -13,7 +13,7 @@ inline constexpr float kLeastLog2Alpha = -7.994353F;  ///< 1 / 255
 /// log2(alpha) = log2_opacity - (u_per_x * dx + u_per_y * dy)^2 - (v_per_y * dy)^2, at (dx, dy) from the centre. A sum
 /// of squares does not cancel, as the usual quadratic form does along a needle.
 template <class F>
-struct alignas(16) ProjectedSplat {
+struct alignas(16) alignas(F) ProjectedSplat {
   F x, y;  ///< With pixel centres at integers.
   F u_per_x, u_per_y, v_per_y, log2_opacity;
   IntOf<F> red_green, blue;  ///< Halves.
@@ -39,7 +39,7 @@ struct alignas(16) ProjectedSplat {
 
 /// Where each pixel's ray meets the splat's peak: a plane through its centre, which for a flat splat is its own.
 template <class F>
-struct alignas(16) SplatDepth {
+struct alignas(16) alignas(F) SplatDepth {
   F nearness, per_x, per_y;
   F most_change;  ///< Keeps the plane of an edge-on splat within the splat.
 

@@ -53,7 +53,7 @@ class OnEveryBackend : public testing::TestWithParam<std::string> {
 };
 
 #define TEST_ON_EVERY_BACKEND(Suite)                                                                    \
-  using Suite = OnEveryBackend;                                                                         \
+  using Suite = OnEveryBackend; /* NOLINT(*-macro-parentheses): it is a name. */                        \
   INSTANTIATE_TEST_SUITE_P(On, Suite, testing::Values("avx512", "avx2", "baseline", "checked", "cuda"), \
                            [](const auto& named) { return named.param; })
 
