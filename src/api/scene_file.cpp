@@ -27,7 +27,8 @@ class Parser {
       documents = YAML::LoadAll(std::string(as_text(file.read_all())));
     } catch (const YAML::Exception& error) {
       fail_in(path_,
-              "line {}: this is not valid YAML ({}). Check its indentation, which must be spaces, and its brackets.",
+              "line {}: this is not valid YAML ({}). Check its indentation and brackets, and look for tabs, no-break "
+              "spaces and line ends other than LF or CRLF.",
               error.mark.line + 1, error.msg);
     }
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });

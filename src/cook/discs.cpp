@@ -61,8 +61,11 @@ std::vector<Disc> find_discs(std::span<const PointRecord> points, std::span<cons
   for (const Cell& cluster : clusters_in(ranges)) {
     const std::span mine = std::span(discs).subspan(cluster.first, cluster.count);
     const float usual_m = median_radius_m(mine);
+    // Among leaves and twigs, a few points lie in a plane by chance.
+    const bool is_foliage = 2 * std::ranges::count(mine, Patch::volume, &Disc::patch) > std::ssize(mine);
     for (Disc& disc : mine) {
-      disc.radius_m = min(disc.radius_m, disc.patch == Patch::plane ? 8 * usual_m : min(2 * usual_m, stray_limit_m));
+      const bool on_plane = disc.patch == Patch::plane && !is_foliage;
+      disc.radius_m = min(disc.radius_m, on_plane ? 8 * usual_m : min(2 * usual_m, stray_limit_m));
     }
   }
   return discs;
