@@ -57,7 +57,7 @@ Floats lift_m(const Vectors (&neighbours_m)[kNeighbours], const Vectors& mean, c
   return fma(curvature, dot(mean, mean) - mean_spread, dot(mean, normal));
 }
 
-void fit_run(std::span<const NearCluster> near, Run run, Disc* discs) {
+[[gnu::flatten]] void fit_run(std::span<const NearCluster> near, Run run, Disc* discs) {
   const NeighbourSearch search(near, run);
   Vectors neighbours_m[kNeighbours], sum;
   Floats count;

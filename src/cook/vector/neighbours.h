@@ -1,7 +1,7 @@
 // Nearest neighbours for a vector of points at once.
 //
-// Points come in compact clusters of compact runs of 16. A lane per point keeps its nearest candidates sorted by a
-// chain of min and max, with each candidate's number in the low bits of its distance. Runs are tried nearest first,
+// Points come in compact clusters of compact runs of 16. A lane per point keeps its nearest candidates sorted by
+// networks of min and max, with each candidate's number in the low bits of its distance. Runs are tried nearest first,
 // until none can improve any lane.
 #pragma once
 
@@ -18,6 +18,46 @@ template <class F>
 SL_HD F gap_squared(const Vec3<F>& low, const Vec3<F>& high, const Vec3<F>& other_low, const Vec3<F>& other_high) {
   const Vec3<F> gap = max(max(low - other_high, other_low - high), Vec3<F>{});
   return dot(gap, gap);
+}
+
+/// A sorting network: the pairs of places to put in order, one after another.
+template <std::size_t Size>
+using Network = std::array<std::array<int, 2>, Size>;
+
+/// Batcher's odd-even merge sort.
+inline constexpr Network<63> kSortRun = [] {
+  Network<63> pairs{};
+  std::size_t count = 0;
+  for (int sorted = 1; sorted < kRun; sorted *= 2) {
+    for (int step = sorted; step > 0; step /= 2) {
+      for (int i = step % sorted; i + step < kRun; ++i) {
+        const bool in_one_merge = i / (2 * sorted) == (i + step) / (2 * sorted);
+        if (in_one_merge && (i - step % sorted) / step % 2 == 0) pairs.at(count++) = {i, i + step};
+      }
+    }
+  }
+  return pairs;
+}();
+
+/// For keys that rise and then fall.
+inline constexpr Network<32> kSortBitonicRun = [] {
+  Network<32> pairs{};
+  std::size_t count = 0;
+  for (int step = kRun / 2; step > 0; step /= 2) {
+    for (int i = 0; i < kRun; ++i) {
+      if ((i & step) == 0) pairs.at(count++) = {i, i + step};
+    }
+  }
+  return pairs;
+}();
+
+template <auto Pairs>
+SL_HD void sort_by(Ints (&keys)[kRun]) {
+#pragma GCC unroll 64
+  for (std::size_t i = 0; i < Pairs.size(); ++i) {
+    const Ints a = keys[Pairs[i][0]], b = keys[Pairs[i][1]];
+    keys[Pairs[i][0]] = min(a, b), keys[Pairs[i][1]] = max(a, b);
+  }
 }
 
 template <std::size_t Size>
@@ -124,20 +164,20 @@ class NeighbourSearch {
       candidates_.set(Run{candidate_count_ + part.first}, points.at(Run{run * kRun + part.first}) + offset);
     });
 
-    Ints nearest[kNeighbours];  // Positive floats sort as integers, whose min and max are quicker.
+    static_assert(kRun == kNeighbours);
+    Ints keys[kRun];  // Positive floats sort as integers, whose min and max are quicker.
     SL_UNROLL
-    for (int rank = 0; rank < kNeighbours; ++rank) nearest[rank] = as_int(nearest_[rank]);
-    Ints number = candidate_count_;
-    for (int i = run * kRun; i < (run + 1) * kRun; ++i, number = number + 1) {
-      const Vec3<Floats> d = cast<Floats>(points.at(i)) - query;
-      const Ints key = (as_int(dot(d, d)) & -kMostCandidates) | number;
-      SL_UNROLL
-      for (int rank = kNeighbours - 1; rank > 0; --rank)
-        nearest[rank] = max(nearest[rank - 1], min(nearest[rank], key));
-      nearest[0] = min(nearest[0], key);
+    for (int i = 0; i < kRun; ++i) {
+      const Vec3<Floats> d = cast<Floats>(points.at(run * kRun + i)) - query;
+      keys[i] = (as_int(dot(d, d)) & -kMostCandidates) | (candidate_count_ + i);
     }
+    sort_by<kSortRun>(keys);
+    // Of a rising and a falling list, the smaller at each place are the least half of both.
     SL_UNROLL
-    for (int rank = 0; rank < kNeighbours; ++rank) nearest_[rank] = as_float(nearest[rank]);
+    for (int i = 0; i < kRun; ++i) keys[i] = min(keys[i], as_int(nearest_[kRun - 1 - i]));
+    sort_by<kSortBitonicRun>(keys);
+    SL_UNROLL
+    for (int rank = 0; rank < kNeighbours; ++rank) nearest_[rank] = as_float(keys[rank]);
     candidate_count_ += kRun;
   }
 
