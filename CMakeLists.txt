@@ -7,8 +7,9 @@ option(SCANLIGHT_DEVELOPER "Build tests and benchmarks, and treat warnings as er
 set(SCANLIGHT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Toolchain.cmake)
-include(cmake/Module.cmake)
+include(cmake/Precompiled.cmake)
 include(cmake/VectorTargets.cmake)
+include(cmake/Module.cmake)
 
 add_subdirectory(src)
 add_subdirectory(apps/cli)

@@ -26,6 +26,7 @@ dependencies:
   - assimp=6.0
   - draco=1.5
   - meshoptimizer=1.0
+  - embree=4.4
   # Images and archives
   - libpng=1.6
   - libjpeg-turbo=3
@@ -42,6 +43,8 @@ dependencies:
   - fast_float=8
   - fmt=12
   - indicators=2.3
+  # Generators; loaded on demand
+  - onnxruntime-cpp=1.24=*cpu
   # Python
   - python=3.12
   - nanobind=2.12
@@ -51,6 +54,8 @@ dependencies:
   - libboost-devel=1.91
   - pytest=9
   - pillow=12
+  - onnx=1
+  - rosbags=0.11
   - clang=22
   - clang-tools=22
   - compiler-rt=22

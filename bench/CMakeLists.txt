@@ -1,2 +1,3 @@
 add_executable(scanlight-bench main.cpp scenes.cpp)
 target_link_libraries(scanlight-bench PRIVATE sl_api test_support nlohmann_json::nlohmann_json CLI11::CLI11)
+scanlight_use_shared_headers(scanlight-bench)

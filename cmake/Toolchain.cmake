@@ -15,6 +15,7 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${SCANLIGHT_DEVELOPER})
 
 # Contraction would make results depend on how the compiler inlined: fused operations are written out as fma.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wno-missing-field-initializers;-ffp-contract=off;-fno-math-errno>")
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>") # For ccache.
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   add_link_options(LINKER:--as-needed)
 endif()

@@ -1,6 +1,7 @@
 add_library(test_support STATIC support/reference.cpp support/shapes.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC sl_math)
+scanlight_use_shared_headers(test_support)
 
 file(GLOB render_tests CONFIGURE_DEPENDS render/*.cpp)
 scanlight_test(render SOURCES ${render_tests} LINKS sl_api sl_checked test_support LABELS unit)

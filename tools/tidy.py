@@ -9,6 +9,7 @@ Kernels are headers, which the checked back end includes, so they are covered wi
 import hashlib
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -17,7 +18,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "scanlight-tidy"
-GCC_ONLY = {"-fno-gnu-unique"}
+# Flags that Clang does not know, and GCC's precompiled headers.
+GCC_ONLY = re.compile(r"-fno-gnu-unique|-fpch-preprocess|-Winvalid-pch|-include \S*cmake_pch.hxx")
 
 
 def flags_by_source(build: Path) -> dict[Path, tuple[str, list[str]]]:
@@ -25,11 +27,10 @@ def flags_by_source(build: Path) -> dict[Path, tuple[str, list[str]]]:
     commands: dict[Path, tuple[str, list[str]]] = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"])
-        compiler, *words = shlex.split(entry["command"])
-        if source.suffix == ".cpp" and source.is_relative_to(ROOT) and not source.is_relative_to(ROOT / ".conda"):
-            commands.setdefault(
-                source, (compiler, [word for word in words[: words.index("-o")] if word not in GCC_ONLY])
-            )
+        compiler, *words = shlex.split(GCC_ONLY.sub("", entry["command"]))
+        generated = source.is_relative_to(ROOT / ".conda") or source.is_relative_to(build.resolve())
+        if source.suffix == ".cpp" and source.is_relative_to(ROOT) and not generated:
+            commands.setdefault(source, (compiler, words[: words.index("-o")]))
     return commands
 
 

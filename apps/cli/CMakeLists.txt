@@ -7,3 +7,4 @@ target_compile_definitions(scanlight-cli PRIVATE SCANLIGHT_VERSION="${PROJECT_VE
 target_compile_options(scanlight-cli PRIVATE -O1)
 target_link_libraries(scanlight-cli PRIVATE scanlight CLI11::CLI11 fmt::fmt indicators::indicators nlohmann_json::nlohmann_json)
 install(TARGETS scanlight-cli)
+scanlight_use_shared_headers(scanlight-cli)

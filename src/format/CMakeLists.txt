@@ -1,4 +1,3 @@
-find_package(nlohmann_json CONFIG REQUIRED GLOBAL)
 find_package(zstd CONFIG REQUIRED GLOBAL)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 scanlight_module(format USES sl_math nlohmann_json::nlohmann_json zstd::libzstd_shared)

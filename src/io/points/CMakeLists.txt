@@ -1,6 +1,5 @@
 find_package(E57Format CONFIG REQUIRED GLOBAL)
 find_package(LAZPERF CONFIG REQUIRED GLOBAL)
-find_package(nlohmann_json CONFIG REQUIRED GLOBAL)
 find_package(PROJ CONFIG REQUIRED GLOBAL)
 find_package(zstd CONFIG REQUIRED GLOBAL)
 scanlight_module(io_points
