@@ -20,9 +20,13 @@ function(scanlight_shared_headers name)
   target_link_libraries(${name} PRIVATE fmt::fmt TBB::tbb)
 endfunction()
 
-# For a target of C++ sources with the default flags.
+# scanlight_use_shared_headers(TARGET [NAME]) is for a target with the flags of NAME, which is library_headers by default.
 function(scanlight_use_shared_headers target)
-  target_precompile_headers(${target} REUSE_FROM library_headers)
+  list(APPEND ARGN library_headers)
+  list(GET ARGN 0 name)
+  target_precompile_headers(${target} REUSE_FROM ${name})
+  # A program would be compiled with -fPIE.
+  target_compile_options(${target} PRIVATE $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-fPIC>)
   target_link_libraries(${target} PRIVATE fmt::fmt TBB::tbb)
 endfunction()
 
