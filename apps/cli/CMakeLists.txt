@@ -4,7 +4,7 @@ find_package(indicators CONFIG REQUIRED)
 add_executable(scanlight-cli main.cpp commands.cpp terminal.cpp)
 set_target_properties(scanlight-cli PROPERTIES OUTPUT_NAME scanlight INSTALL_RPATH "$ORIGIN/../lib;${CMAKE_BUILD_RPATH}")
 target_compile_definitions(scanlight-cli PRIVATE SCANLIGHT_VERSION="${PROJECT_VERSION}")
-target_compile_options(scanlight-cli PRIVATE -O1)
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON) # CLI11 is slow to optimize.
 target_link_libraries(scanlight-cli PRIVATE scanlight CLI11::CLI11 fmt::fmt indicators::indicators nlohmann_json::nlohmann_json)
 install(TARGETS scanlight-cli)
 scanlight_use_shared_headers(scanlight-cli)
