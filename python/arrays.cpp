@@ -6,7 +6,10 @@
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/vector.h>
 #include <scanlight/scanlight.h>
+
+#include <numeric>
 
 namespace scanlight::python {
 namespace {
@@ -55,12 +58,27 @@ Asset make_mesh(const Array<double>& positions, const Array<std::uint32_t>& tria
           resources};
 }
 
+/// By SampleType.
+constexpr std::array kTypes{nb::dtype<std::uint8_t>(), nb::dtype<std::uint16_t>(), nb::dtype<float>()};
+constexpr std::array kTypeNames{"uint8", "uint16", "float32"};
+
+/// An array of the caller's, held for as long as it may be written to.
+struct Lent {
+  nb::ndarray<nb::c_contig> array;
+
+  Destination for_output(Content content) const {
+    const bool on_gpu = array.device_type() == nb::device::cuda::value;
+    if (on_gpu ? array.device_id() != 0 : array.device_type() != nb::device::cpu::value)
+      throw UsageError("an output must be in the host's memory or on the first GPU.");
+    return {content, array.data(), array.nbytes(), on_gpu ? Device::cuda : Device::cpu};
+  }
+};
+
 /// A view that keeps the pictures alive.
 template <class... Framework>
-nb::ndarray<Framework...> view_of(const Pictures& pictures, bool batched) {
-  std::vector<std::size_t> shape{static_cast<std::size_t>(pictures.height), static_cast<std::size_t>(pictures.width)};
-  if (batched) shape.insert(shape.begin(), pictures.count);
-  if (pictures.channels > 1) shape.push_back(pictures.channels);
+nb::ndarray<Framework...> view_of(const Pictures& pictures, const std::vector<std::size_t>& shape) {
+  if (std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies()) != pictures.size())
+    throw UsageError("that shape does not fit these pictures.");
   const nb::capsule owner(new std::shared_ptr<void>(pictures.data),
                           [](void* held) noexcept { delete static_cast<std::shared_ptr<void>*>(held); });
   return {pictures.data.get(),
@@ -68,8 +86,7 @@ nb::ndarray<Framework...> view_of(const Pictures& pictures, bool batched) {
           shape.data(),
           owner,
           nullptr,
-          std::array{nb::dtype<std::uint8_t>(), nb::dtype<std::uint16_t>(), nb::dtype<float>()}.at(
-              static_cast<int>(pictures.type)),
+          kTypes.at(static_cast<int>(pictures.type)),
           pictures.device == Device::cuda ? nb::device::cuda::value : nb::device::cpu::value};
 }
 
@@ -97,15 +114,35 @@ void bind_arrays(nb::module_& module) {
       .def_ro("height", &Pictures::height)
       .def_ro("width", &Pictures::width)
       .def_ro("channels", &Pictures::channels)
-      .def_prop_ro("dtype",
-                   [](const Pictures& pictures) {
-                     return std::array{"uint8", "uint16", "float32"}.at(static_cast<int>(pictures.type));
-                   })
+      .def_prop_ro("dtype", [](const Pictures& pictures) { return kTypeNames.at(static_cast<int>(pictures.type)); })
       .def_prop_ro("on_gpu", [](const Pictures& pictures) { return pictures.device == Device::cuda; })
       .def("on_host", &Pictures::on_host, Released())
+      .def("used_on", &Pictures::used_on)
       .def("save", &Pictures::save, Released())
       .def("numpy", view_of<nb::numpy>)
       .def("exchange", view_of<nb::array_api>);
+
+  nb::enum_<Content>(module, "Content")
+      .value("color", Content::color)
+      .value("depth", Content::depth)
+      .value("normals", Content::normals)
+      .value("labels", Content::labels)
+      .value("filled", Content::filled)
+      .value("range", Content::range)
+      .value("intensity", Content::intensity);
+  nb::class_<Destination>(module, "Destination").def_ro("content", &Destination::content);
+  nb::class_<Lent>(module, "Lent")
+      .def(nb::init<nb::ndarray<nb::c_contig>>(), nb::arg().noconvert())
+      .def_prop_ro("shape",
+                   [](const Lent& lent) {
+                     return std::vector(lent.array.shape_ptr(), lent.array.shape_ptr() + lent.array.ndim());
+                   })
+      .def_prop_ro("dtype",
+                   [](const Lent& lent) {
+                     const auto* const found = std::ranges::find(kTypes, lent.array.dtype());
+                     return found == kTypes.end() ? "another type" : kTypeNames.at(found - kTypes.begin());
+                   })
+      .def("for_output", &Lent::for_output);
 }
 
 }  // namespace scanlight::python

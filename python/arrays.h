@@ -4,7 +4,7 @@
 
 namespace scanlight::python {
 
-/// Adds the functions that make assets of arrays, and the class Pictures.
+/// Adds the functions that make assets of arrays, and the classes of outputs.
 void bind_arrays(nanobind::module_& module);
 
 }  // namespace scanlight::python

@@ -1,39 +1,12 @@
 // The C++ interface as it is. The package's Python files give it its shape; _core.pyi types it.
 
-#include <nanobind/ndarray.h>
-#include <nanobind/stl/array.h>
-#include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/optional.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
-#include <scanlight/scanlight.h>
-
 #include "arrays.h"
+#include "binding.h"
 
 namespace scanlight::python {
 namespace {
 
-namespace nb = nanobind;
 namespace fs = std::filesystem;
-
-// Every call that may wait for a scene lets go of the interpreter, whose lock a progress callback needs.
-using Released = nb::call_guard<nb::gil_scoped_release>;
-using Poses = nb::ndarray<const double, nb::shape<-1, 4, 4>, nb::c_contig, nb::device::cpu>;
-
-/// Passes progress on, if `callback` is not None, and lets Ctrl-C through.
-Progress progress_for(nb::handle callback) {
-  return [callback](std::string_view step, double fraction) {
-    const nb::gil_scoped_acquire acquired;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    if (!callback.is_none()) callback(step, fraction);
-  };
-}
-
-template <class Group>
-void bind_group(nb::module_& module, const char* name) {
-  nb::class_<Group>(module, name).def(nb::init<>()).def("describe", describe<Group>).def("set", set<Group>);
-}
 
 void bind_settings(nb::module_& module) {
   nb::class_<SettingInfo>(module, "SettingInfo")
@@ -84,43 +57,6 @@ void bind_assets(nb::module_& module) {
       Released());
 }
 
-void bind_cameras(nb::module_& module) {
-  nb::class_<Camera>(module, "Camera")
-      .def("__init__",
-           [](Camera* self, bool orthographic, int width, int height, double fx, double fy, double cx, double cy,
-              double near, double far) {
-             new (self) Camera{orthographic ? Projection::orthographic : Projection::pinhole,
-                               width,
-                               height,
-                               fx,
-                               fy,
-                               cx,
-                               cy,
-                               near,
-                               far};
-           })
-      .def_static("pinhole", &Camera::pinhole)
-      .def_static("orthographic", &Camera::orthographic)
-      .def_prop_ro("is_orthographic",
-                   [](const Camera& camera) { return camera.projection == Projection::orthographic; })
-      .def_ro("width", &Camera::width)
-      .def_ro("height", &Camera::height)
-      .def_ro("fx", &Camera::fx)
-      .def_ro("fy", &Camera::fy)
-      .def_ro("cx", &Camera::cx)
-      .def_ro("cy", &Camera::cy)
-      .def_ro("near", &Camera::near)
-      .def_ro("far", &Camera::far);
-  nb::class_<PosedCamera>(module, "PosedCamera")
-      .def_ro("camera", &PosedCamera::camera)
-      .def_ro("pose", &PosedCamera::pose);
-  module.def("look_at", [](const Double3& eye, const Double3& target, std::string_view up) {
-    Settings parsed;
-    set(parsed, "up", up);
-    return look_at(eye, target, parsed.up.value_or(Axis::z));
-  });
-}
-
 void bind_scene(nb::module_& module) {
   nb::enum_<ColorFormat>(module, "ColorFormat")
       .value("srgb8", ColorFormat::srgb8)
@@ -137,6 +73,7 @@ void bind_scene(nb::module_& module) {
       .def_ro("normals", &Frame::normals)
       .def_ro("labels", &Frame::labels)
       .def_ro("filled", &Frame::filled)
+      .def_ro("range", &Frame::range)
       .def_ro("views", &Frame::views, nb::rv_policy::copy)
       .def_ro("milliseconds", &Frame::milliseconds)
       .def_ro("passes", &Frame::passes)
@@ -146,11 +83,14 @@ void bind_scene(nb::module_& module) {
       .def("asset", &Object::asset)
       .def("pose", &Object::pose, Released())
       .def("set_pose", &Object::set_pose, Released())
+      .def("trajectory", &Object::trajectory, Released())
+      .def("set_trajectory", &Object::set_trajectory, nb::arg().none(), Released())
       .def("settings", &Object::settings, Released())
       .def("set_settings", &Object::set_settings, Released())
       .def("identity", [](const Object& object) { return reinterpret_cast<std::uintptr_t>(&object.state()); });
-  nb::class_<Scene>(module, "Scene")
-      .def(nb::init<const Resources&>(), Released())
+  nb::class_<Scene> scenes(module, "Scene");
+  bind_sensors(module, scenes);
+  scenes.def(nb::init<const Resources&>(), Released())
       .def("add", &Scene::add, nb::arg(), nb::arg(), nb::arg().none(), Released())
       .def(
           "add_input",
@@ -170,13 +110,6 @@ void bind_scene(nb::module_& module) {
       .def("notes", &Scene::notes, Released())
       .def("device_name", &Scene::device_name, Released())
       .def("compose", &Scene::compose, Released())
-      .def("render",
-           [](const Scene& scene, const Camera& camera, const Poses& poses, const Outputs& outputs,
-              const Settings& settings) {
-             const nb::gil_scoped_release released;
-             return scene.render(camera, {reinterpret_cast<const Pose*>(poses.data()), poses.shape(0)}, outputs,
-                                 settings);
-           })
       .def(
           "export_to",
           [](const Scene& scene, const fs::path& path) { return scene.export_to(path, progress_for(Py_None)); },
@@ -187,7 +120,9 @@ void bind_scene(nb::module_& module) {
       .def_rw("depth", &Outputs::depth)
       .def_rw("normals", &Outputs::normals)
       .def_rw("labels", &Outputs::labels)
-      .def_rw("filled", &Outputs::filled);
+      .def_rw("filled", &Outputs::filled)
+      .def_rw("range", &Outputs::range)
+      .def_rw("into", &Outputs::into);
 }
 
 }  // namespace
@@ -200,7 +135,6 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_settings(module);
   bind_assets(module);
   bind_arrays(module);
-  bind_cameras(module);
   bind_scene(module);
 }
 

@@ -6,6 +6,10 @@ scanlight_use_shared_headers(test_support)
 file(GLOB render_tests CONFIGURE_DEPENDS render/*.cpp)
 scanlight_test(render SOURCES ${render_tests} LINKS sl_api sl_checked test_support LABELS unit)
 
+find_package(embree 4 CONFIG REQUIRED GLOBAL)
+file(GLOB sensor_tests CONFIGURE_DEPENDS sensors/*.cpp)
+scanlight_test(sensors SOURCES ${sensor_tests} render/backends.cpp LINKS sl_api sl_checked test_support embree LABELS unit)
+
 if(SCANLIGHT_PYTHON)
   find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

@@ -9,7 +9,19 @@ ROOT = Path(__file__).resolve().parent.parent
 
 # A folder of src/ may include those before it.
 FOUNDATION = ["base", "math", "exec", "format", "sensor", "scene"]
-RENDERING = [*FOUNDATION, "stream", "lod", "raster", "surface", "light", "splat", "warp", "pipeline", "backend"]
+RENDERING = [
+    *FOUNDATION,
+    "stream",
+    "lod",
+    "raster",
+    "surface",
+    "trace",
+    "light",
+    "splat",
+    "warp",
+    "pipeline",
+    "backend",
+]
 OFFLINE = ["io", "cook"]
 
 

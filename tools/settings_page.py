@@ -17,6 +17,18 @@ GROUPS = [
         _core.ObjectSettings(),
     ),
     ("Lights", "Keys of an item under `lights`, or in `Scene.lights`.", _core.Light()),
+    (
+        "Lidar",
+        "Options of `lidar`, keys of a sensor, keywords of `Lidar.load` and `Scene.scan`. A preset or file brings its own rate and ranges.",
+        _core.LidarSettings(),
+    ),
+    ("Sensors", "Keys of an item under `sensors`, or in `Scene.sensors`.", _core.Sensor()),
+    (
+        "Trajectories",
+        "Options of `simulate`, keys of an object, keywords of `Trajectory.load`.",
+        _core.TrajectorySettings(),
+    ),
+    ("Runs", "Options of `simulate`, keywords of `Scene.simulate`.", _core.Simulation()),
     ("Reading", "Options of every command, keys of an object, keywords of `load`.", _core.LoadSettings()),
     ("Resources", "Options of every command, keywords of `Scene` and `load`.", _core.Resources()),
 ]

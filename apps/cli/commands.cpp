@@ -5,7 +5,6 @@
 
 #include <fstream>
 #include <nlohmann/json.hpp>
-#include <ranges>
 
 #include "terminal.h"
 
@@ -16,34 +15,6 @@ namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
-
-void print_notes(const Arguments& arguments, const std::vector<std::string>& notes, const std::string& prefix = "") {
-  clear_progress();
-  if (arguments.quiet) return;
-  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", printable(prefix + note));
-}
-
-/// Before the work, which may take long.
-void check_folder(const fs::path& output) {
-  if (std::error_code absent; output.has_parent_path() && !fs::is_directory(output.parent_path(), absent)) {
-    throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(),
-                            output.parent_path().string()));
-  }
-}
-
-Scene open_scene(const Arguments& arguments) {
-  Scene scene(arguments.resources.over());
-  const Progress progress = make_progress(arguments.quiet);
-  for (const fs::path& input : arguments.inputs) scene.add_input(input, arguments.load.over(), progress);
-  scene.set_settings(arguments.settings.over(scene.settings()));
-  return scene;
-}
-
-void refuse_if_empty(const Scene& scene, const Arguments& arguments) {
-  if (std::ranges::all_of(scene.objects(), [](const Object& object) { return object.asset().count() == 0; })) {
-    throw Error(fmt::format("{}: is empty: it has no points, splats or triangles.", arguments.inputs.front().string()));
-  }
-}
 
 Json to_json(const Info& info) {
   const auto corner = [&](const Double3& position) { return info.count > 0 ? Json(position) : Json(); };
@@ -90,23 +61,39 @@ void print_scene_info(const Arguments& arguments) {
              dump({{"kind", "scene"}, {"up", to_string(scene.up())}, {"notes", scene.notes()}, {"objects", objects}}));
 }
 
-void write_stats(const fs::path& path, const Scene& scene, const PosedCamera& view, const Frame& frame) {
-  const ViewStats& drawn = frame.views.front();
-  const Json stats{
-      {"device", scene.device_name()},
-      {"frames",
-       Json::array({{{"ms", frame.milliseconds},
-                     {"drawn", {{"points", drawn.points}, {"splats", drawn.splats}, {"triangles", drawn.triangles}}},
-                     {"pixel_error", drawn.pixel_error},
-                     {"passes", frame.passes},
-                     {"pages_read", frame.pages_read},
-                     {"resident_bytes", frame.resident_bytes},
-                     {"pose", view.pose}}})}};
-  if (!(std::ofstream(path) << dump(stats) << '\n' << std::flush))
-    throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
+}  // namespace
+
+void print_notes(const Arguments& arguments, const std::vector<std::string>& notes, const std::string& prefix) {
+  clear_progress();
+  if (arguments.quiet) return;
+  for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", printable(prefix + note));
 }
 
-}  // namespace
+void check_folder(const fs::path& output) {
+  if (std::error_code absent; output.has_parent_path() && !fs::is_directory(output.parent_path(), absent)) {
+    throw Error(fmt::format("{}: cannot be written, because there is no folder {}.", output.string(),
+                            output.parent_path().string()));
+  }
+}
+
+Scene open_scene(const Arguments& arguments) {
+  Scene scene(arguments.resources.over());
+  const Progress progress = make_progress(arguments.quiet);
+  for (const fs::path& input : arguments.inputs) scene.add_input(input, arguments.load.over(), progress);
+  scene.set_settings(arguments.settings.over(scene.settings()));
+  return scene;
+}
+
+void refuse_if_empty(const Scene& scene, const Arguments& arguments) {
+  if (std::ranges::all_of(scene.objects(), [](const Object& object) { return object.asset().count() == 0; })) {
+    throw Error(fmt::format("{}: is empty: it has no points, splats or triangles.", arguments.inputs.front().string()));
+  }
+}
+
+void write_stats(const fs::path& path, const Json& stats) {
+  if (!path.empty() && !(std::ofstream(path) << dump(stats) << '\n' << std::flush))
+    throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
+}
 
 void run_info(const Arguments& arguments) {
   if (is_scene_file(arguments.inputs.front())) return print_scene_info(arguments);
@@ -135,45 +122,6 @@ void run_export(const Arguments& arguments) {
   const std::vector<std::string> losses = scene.export_to(arguments.output, make_progress(arguments.quiet));
   print_notes(arguments, scene.notes());
   print_notes(arguments, losses, arguments.output.string() + ": ");
-}
-
-void run_render(const Arguments& arguments) {
-  struct Wanted {
-    const fs::path& path;
-    Content content;
-    Pictures Frame::* pictures;
-  };
-  const std::array<Wanted, 5> all{{{arguments.output, Content::color, &Frame::color},
-                                   {arguments.depth, Content::depth, &Frame::depth},
-                                   {arguments.normals, Content::normals, &Frame::normals},
-                                   {arguments.labels, Content::labels, &Frame::labels},
-                                   {arguments.filled, Content::filled, &Frame::filled}}};
-  auto wanted = all | std::views::filter([](const Wanted& output) { return !output.path.empty(); });
-  if (wanted.empty()) throw UsageError("give -o PICTURE, or another output such as --depth FILE.");
-  for (const Wanted& output : wanted) {
-    check_picture_name(output.path, output.content);
-    if (std::ranges::count_if(all, [&](const Wanted& other) { return other.path == output.path; }) > 1) {
-      throw UsageError(output.path.string() + ": is named for two outputs.");
-    }
-    check_folder(output.path);
-  }
-  check_folder(arguments.stats);
-  const Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(arguments.output),
-                        !arguments.depth.empty(), !arguments.normals.empty(), !arguments.labels.empty(),
-                        !arguments.filled.empty()};
-
-  const Scene scene = open_scene(arguments);
-  refuse_if_empty(scene, arguments);
-  const PosedCamera view = scene.compose(arguments.shot.over(scene.shot()));
-  const Frame frame = scene.render(view.camera, view.pose, outputs);
-  stop_if_interrupted();
-  for (const Wanted& output : wanted) (frame.*output.pictures).save(output.path);
-  if (!arguments.stats.empty()) write_stats(arguments.stats, scene, view, frame);
-
-  print_notes(arguments, scene.notes());
-  if (const ViewStats& drawn = frame.views.front(); drawn.points + drawn.splats + drawn.triangles == 0) {
-    print_notes(arguments, {"Nothing is in view. Leave out --eye and --target to frame the scene."});
-  }
 }
 
 }  // namespace scanlight::cli

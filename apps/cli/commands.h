@@ -2,6 +2,7 @@
 
 #include <scanlight/scanlight.h>
 
+#include <nlohmann/json_fwd.hpp>
 #include <utility>
 
 namespace scanlight::cli {
@@ -19,17 +20,31 @@ struct Given {
 
 struct Arguments {
   Paths inputs;
-  std::filesystem::path output, depth, normals, labels, filled, stats;
+  std::filesystem::path output, depth, range, normals, labels, filled, stats, cameras, sensor, trajectory;
   bool json = false, quiet = false;
   Given<Resources> resources;
   Given<LoadSettings> load;
   Given<Settings> settings;
   Given<Shot> shot;
+  Given<Sensor> mount;
+  Given<LidarSettings> lidar;
+  Given<TrajectorySettings> trajectory_reading;
+  Given<Simulation> simulation;
 };
+
+Scene open_scene(const Arguments& arguments);
+void refuse_if_empty(const Scene& scene, const Arguments& arguments);
+/// Before the work, which may take long.
+void check_folder(const std::filesystem::path& output);
+void print_notes(const Arguments& arguments, const std::vector<std::string>& notes, const std::string& prefix = "");
+/// Does nothing without a path.
+void write_stats(const std::filesystem::path& path, const nlohmann::ordered_json& stats);
 
 void run_info(const Arguments& arguments);
 void run_import(const Arguments& arguments);
 void run_export(const Arguments& arguments);
 void run_render(const Arguments& arguments);
+void run_lidar(const Arguments& arguments);
+void run_simulate(const Arguments& arguments);
 
 }  // namespace scanlight::cli

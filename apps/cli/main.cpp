@@ -38,6 +38,8 @@ class Grammar {
         ->type_name("FILE");
     render->add_option("--depth", arguments_.depth, "Its depth: .npy or .exr (metres), .png (millimetres).")
         ->type_name("FILE");
+    render->add_option("--range", arguments_.range, "The distance along each ray, in the formats of depth.")
+        ->type_name("FILE");
     render->add_option("--normals", arguments_.normals, "Normals in the world's axes: .exr, .npy or .png.")
         ->type_name("FILE");
     render->add_option("--labels", arguments_.labels, "The label of the object in each pixel: .png or .npy.")
@@ -45,8 +47,14 @@ class Grammar {
     render->add_option("--filled", arguments_.filled, "A mask of the holes among solid points that were filled.")
         ->type_name("FILE");
     render->add_option("--stats", arguments_.stats, "Time and primitives drawn, as JSON.")->type_name("FILE");
+    render
+        ->add_option(
+            "--cameras", arguments_.cameras,
+            "A COLMAP model, transforms.json or cameras.json. Each output is then a folder, or a name with {} in it.")
+        ->type_name("FILE");
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);
+    add_sensor_commands();
 
     for (CLI::App* each : app_.get_subcommands({})) {
       add_settings(*each, "Reading", arguments_.load);
@@ -88,9 +96,45 @@ class Grammar {
     return sub;
   }
 
+  void add_sensor_commands() {
+    CLI::App* lidar = command("lidar", "Simulate one sweep of a lidar.", run_lidar);
+    lidar
+        ->add_option("-o,--output", arguments_.output,
+                     "A .npy, .pcd, .ply, .laz, .las or .bin file, or a .png to look at.")
+        ->type_name("FILE")
+        ->required();
+    lidar
+        ->add_option(
+            "--sensor", arguments_.sensor,
+            "A Velodyne, Ouster, Hesai or Livox file, or one of " + CLI::detail::join(Lidar::presets(), ", ") + ".")
+        ->type_name("PRESET|FILE")
+        ->required();
+    lidar->add_option("--stats", arguments_.stats, "Time and returns, as JSON.")->type_name("FILE");
+    add_settings(*lidar, "Place", arguments_.mount, {"position", "rotation"});
+    add_settings(*lidar, "Lidar (a sensor has its own rate and ranges)", arguments_.lidar);
+    add_settings(*lidar, "Scene", arguments_.settings, {"up", "range_error", "point_scale", "point_size_m"});
+
+    CLI::App* simulate = command("simulate", "Drive a scene file's sensors along a trajectory.", run_simulate);
+    simulate->add_option("-o,--output", arguments_.output, "A ROS 2 bag, or a folder.")
+        ->type_name("FILE.mcap|FOLDER")
+        ->required();
+    simulate->add_option("--trajectory", arguments_.trajectory, "The rig's poses: TUM, KITTI or CSV.")
+        ->type_name("FILE")
+        ->required();
+    simulate->add_option("--stats", arguments_.stats, "Frames, bytes and times, as JSON.")->type_name("FILE");
+    add_settings(*simulate, "Run", arguments_.trajectory_reading);
+    add_settings(*simulate, "Run", arguments_.simulation);
+    add_settings(*simulate, "Every lidar", arguments_.lidar,
+                 {"returns", "divergence", "range_noise", "dropout", "seed"});
+    add_settings(*simulate, "Picture", arguments_.settings);
+  }
+
+  /// All of the group, or `only` some.
   template <class Group>
-  void add_settings(CLI::App& sub, const std::string& heading, Given<Group>& given) {
+  void add_settings(CLI::App& sub, const std::string& heading, Given<Group>& given,
+                    const std::vector<std::string>& only = {}) {
     for (const SettingInfo& setting : describe(Group{})) {
+      if (!only.empty() && std::ranges::count(only, setting.name) == 0) continue;
       std::string flag = "--" + setting.name;
       std::ranges::replace(flag, '_', '-');
       if (sub.get_option_no_throw(flag) != nullptr) continue;

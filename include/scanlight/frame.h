@@ -10,14 +10,25 @@
 
 namespace scanlight {
 
+/// The last four are for the lists of a sweep.
+enum class Content { color, depth, normals, labels, filled, range, intensity, xyz, ring, time, return_index };
+
+/// Memory of the caller's that takes an output. It is dense, has just the output's size, and must outlive the result.
+struct Destination {
+  Content content = Content::color;
+  void* data = nullptr;
+  std::size_t bytes = 0;
+  Device device = Device::cpu;
+};
+
 /// What to render.
 struct Outputs {
   ColorFormat color = ColorFormat::srgb8;
   bool depth = true;
-  bool normals = false, labels = false, filled = false;
+  bool normals = false, labels = false, filled = false, range = false;
+  std::vector<Destination> into;
 };
 
-enum class Content { color, depth, normals, labels, filled };
 enum class SampleType { uint8, uint16, float32 };
 
 /// One output for each view of a batch, as a dense array [count][height][width][channels] in the memory of the device
@@ -27,13 +38,17 @@ struct SCANLIGHT_API Pictures {
   Content content = Content::color;
   SampleType type = SampleType::uint8;
   Device device = Device::cpu;
-  std::shared_ptr<void> data;                      ///< Null if this output was not asked for.
-  std::function<void(void* target)> copy_to_host;  ///< Set if the device is a GPU.
+  std::shared_ptr<void> data;                                  ///< Null if this output was not asked for.
+  std::function<void(void* target)> copy_to_host;              ///< Set if the device is a GPU.
+  std::function<void(std::uintptr_t stream)> wait_for_stream;  ///< Likewise.
 
   std::size_t size() const { return static_cast<std::size_t>(count) * height * width * channels; }
   std::size_t size_bytes() const { return size() << static_cast<int>(type); }
   /// The same pictures in host memory; not a copy if they are there already.
   Pictures on_host() const;
+  /// The same pictures, for work on a CUDA stream: once they are released, their memory is not reused before that
+  /// stream has done what it holds by then. The stream must outlive them.
+  Pictures used_on(std::uintptr_t stream) const;
 
   /// For pictures in host memory, of that type.
   std::span<const std::uint8_t> bytes() const;
@@ -61,6 +76,7 @@ struct Frame {
   Pictures normals;  ///< Unit vectors in the world's axes that face the camera; zero where nothing is hit.
   Pictures labels;   ///< Of the objects, in 16 bits; 0 where nothing is hit.
   Pictures filled;   ///< 255 where a hole among solid points was filled, and otherwise 0.
+  Pictures range;    ///< Metres along the ray; infinite where nothing is hit.
   std::vector<ViewStats> views;
   double milliseconds = 0;  ///< For the whole batch, from the call to finished outputs on the device.
   int passes = 0;

@@ -4,4 +4,7 @@
 #include "scanlight/asset.h"
 #include "scanlight/camera.h"
 #include "scanlight/frame.h"
+#include "scanlight/lidar.h"
+#include "scanlight/rig.h"
 #include "scanlight/scene.h"
+#include "scanlight/trajectory.h"

@@ -5,6 +5,7 @@
 #include "scanlight/asset.h"
 #include "scanlight/camera.h"
 #include "scanlight/frame.h"
+#include "scanlight/rig.h"
 
 namespace scanlight {
 
@@ -17,6 +18,11 @@ class SCANLIGHT_API Object {
   /// axis.
   Pose pose() const;
   void set_pose(const Pose& pose);
+
+  /// A trajectory takes the place of the pose's translation; its rotation and scale apply first. In a call that gives
+  /// no time, the object stands where its trajectory starts. set_pose() ends a trajectory.
+  std::optional<Trajectory> trajectory() const;
+  void set_trajectory(const std::optional<Trajectory>& trajectory);
 
   ObjectSettings settings() const;
   /// The pose is made anew only if position, rotation or scale differ from before.
@@ -67,6 +73,28 @@ class SCANLIGHT_API Scene {
   /// With other settings than the scene's, for this call alone.
   Frame render(const Camera& camera, std::span<const Pose> poses, const Outputs& outputs,
                const Settings& settings) const;
+  /// At times along the camera's trajectory. Objects move, and so does the camera during its readout.
+  Frame render(const Camera& camera, const Trajectory& trajectory, std::span<const double> times,
+               const Outputs& outputs = {}, const std::optional<Settings>& settings = {}) const;
+
+  Sweep scan(const Lidar& lidar, const Pose& pose, const ScanOutputs& outputs = {}) const;
+  Sweep scan(const Lidar& lidar, std::span<const Pose> poses, const ScanOutputs& outputs = {},
+             const std::optional<Settings>& settings = {}) const;
+  /// Sweeps that start at times along the lidar's trajectory. Each ray finds the lidar and the objects where they are
+  /// as it fires.
+  Sweep scan(const Lidar& lidar, const Trajectory& trajectory, std::span<const double> times,
+             const ScanOutputs& outputs = {}, const std::optional<Settings>& settings = {}) const;
+  /// Rays in the world's frame, from one origin or from one each. Directions may have any length but zero.
+  RayHits cast_rays(std::span<const Double3> origins, std::span<const Double3> directions,
+                    const RayOptions& options = {}, const std::optional<Settings>& settings = {}) const;
+
+  /// The rig that simulate() drives.
+  std::vector<Sensor> sensors() const;
+  void set_sensors(const std::vector<Sensor>& sensors);
+  /// Writes what the sensors see along the rig's trajectory, to a ROS 2 bag if `output` ends in .mcap, and else to a
+  /// folder. The scene must not change meanwhile.
+  SimulationReport simulate(const Trajectory& trajectory, const std::filesystem::path& output,
+                            const Simulation& simulation = {}, const Progress& progress = {}) const;
 
   /// Writes every object at full detail, with its pose applied, to LAS, LAZ, PLY, PCD, SPZ or GLB. The objects must be
   /// of one kind. Returns a sentence for each thing that the format could not keep.

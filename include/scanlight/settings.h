@@ -20,7 +20,7 @@ enum class Lighting { unlit, shadows, full };
 enum class HiddenPoints { screen, prepass };
 enum class PointNormals { imported, depth };
 enum class Selection { frustum, distance };
-enum class Projection { pinhole, orthographic };
+enum class Projection { pinhole, orthographic, fisheye, equirectangular };
 enum class ColorFormat { srgb8, linear, none };
 
 /// A number of bytes; as text, such as 512M or 2G.
@@ -96,6 +96,7 @@ struct SCANLIGHT_API Settings : Look {
   PointNormals point_normals = PointNormals::imported;
   int normal_smoothing = 0;
   bool sky_blend = false;
+  double range_error = 0;
 };
 
 /// Where an object stands and how it looks.
@@ -119,6 +120,10 @@ struct SCANLIGHT_API Shot {
   std::optional<double> view_width;
   std::optional<double> near;
   std::optional<double> far;
+  std::optional<double> fx, fy, cx, cy;
+  std::vector<double> distortion;
+  std::optional<std::string> calibration;
+  double readout = 0;
 };
 
 struct SCANLIGHT_API SettingInfo {
@@ -129,8 +134,7 @@ struct SCANLIGHT_API SettingInfo {
   bool is_list = false;  ///< Its text has an item on each line.
 };
 
-/// The settings of a group, with their present values. Group is Resources, LoadSettings, Settings,
-/// ObjectSettings, Shot or Light.
+/// The settings of a group, with their present values. Group is a struct of docs/settings.md.
 template <class Group>
 SCANLIGHT_API std::vector<SettingInfo> describe(const Group& group);
 

@@ -88,7 +88,7 @@ def make_mesh(
 ) -> Asset: ...
 
 class Camera:
-    is_orthographic: bool
+    projection: str
     width: int
     height: int
     fx: float
@@ -97,28 +97,19 @@ class Camera:
     cy: float
     near: float
     far: float
-    def __init__(
-        self,
-        orthographic: bool,
-        width: int,
-        height: int,
-        fx: float,
-        fy: float,
-        cx: float,
-        cy: float,
-        near: float,
-        far: float,
-        /,
-    ) -> None: ...
+    distortion: Sequence[float]
+    readout: float
     @staticmethod
-    def pinhole(width: int, height: int, fov: float, /) -> Camera: ...
-    @staticmethod
-    def orthographic(width: int, height: int, view_width: float, /) -> Camera: ...
+    def of(shot: Shot, /) -> Camera: ...
+    def project(self, points: NDArray[Any], /) -> NDArray[Any]: ...
+    def directions(self, pixels: NDArray[Any], /) -> NDArray[Any]: ...
 
 class PosedCamera:
     camera: Camera
     pose: list[list[float]]
+    name: str
 
+def load_cameras(path: _Path, /) -> list[PosedCamera]: ...
 def look_at(eye: Sequence[float], target: Sequence[float], up: str, /) -> list[list[float]]: ...
 
 class ColorFormat(enum.Enum):
@@ -132,6 +123,26 @@ class Outputs:
     normals: bool
     labels: bool
     filled: bool
+    range: bool
+    into: list[Destination]
+
+class Content(enum.Enum):
+    color = 0
+    depth = 1
+    normals = 2
+    labels = 3
+    filled = 4
+    range = 5
+    intensity = 6
+
+class Destination:
+    content: Content
+
+class Lent:
+    shape: list[int]
+    dtype: str
+    def __init__(self, array: object, /) -> None: ...
+    def for_output(self, content: Content, /) -> Destination: ...
 
 class Pictures:
     count: int
@@ -142,8 +153,9 @@ class Pictures:
     on_gpu: bool
     def on_host(self) -> Pictures: ...
     def save(self, path: _Path, index: int, /) -> None: ...
-    def numpy(self, batched: bool, /) -> NDArray[Any]: ...
-    def exchange(self, batched: bool, /) -> Any: ...
+    def used_on(self, stream: int, /) -> Pictures: ...
+    def numpy(self, shape: Sequence[int], /) -> NDArray[Any]: ...
+    def exchange(self, shape: Sequence[int], /) -> Any: ...
 
 class ViewStats:
     points: int
@@ -157,13 +169,71 @@ class Frame:
     normals: Pictures
     labels: Pictures
     filled: Pictures
+    range: Pictures
     views: list[ViewStats]
     milliseconds: float
     passes: int
     pages_read: int
     resident_bytes: int
 
+class TrajectorySettings(_Group): ...
+class Simulation(_Group): ...
+class LidarSettings(_Group): ...
+
+class Trajectory:
+    def __init__(self, times: list[float], poses: NDArray[Any], /) -> None: ...
+    @staticmethod
+    def load(path: _Path, settings: TrajectorySettings, /) -> Trajectory: ...
+    def times(self) -> list[float]: ...
+    def at(self, time: float, /) -> list[list[float]]: ...
+    def mounted(self, pose: list[list[float]], /) -> Trajectory: ...
+
+class Lidar(LidarSettings):
+    beams: list[list[float]]
+    firing_rate: float
+    @staticmethod
+    def load(preset_or_file: _Path, /) -> Lidar: ...
+    @staticmethod
+    def presets() -> list[str]: ...
+    def copy(self) -> Lidar: ...
+    def set_pattern(self, directions: NDArray[Any], rings: int, /) -> None: ...
+    def ring_count(self) -> int: ...
+    def column_count(self) -> int: ...
+
+class Sensor(_Group):
+    name: str
+    outputs: list[str]
+    camera: Camera | None
+    lidar: Lidar | None
+
+class RayStats:
+    milliseconds: float
+    passes: int
+    pages_read: int
+    resident_bytes: int
+
+class Sweep(RayStats):
+    range_image: Pictures
+    intensity_image: Pictures
+    label_image: Pictures
+    xyz: Pictures
+    range: Pictures
+    intensity: Pictures
+    ring: Pictures
+    time: Pictures
+    label: Pictures
+    return_index: Pictures
+    starts: list[int]
+    def save(self, path: _Path, index: int, /) -> None: ...
+
+class RayHits(RayStats):
+    range: Pictures
+    intensity: Pictures
+    label: Pictures
+
 class Object:
+    def trajectory(self) -> Trajectory | None: ...
+    def set_trajectory(self, trajectory: Trajectory | None, /) -> None: ...
     def asset(self) -> Asset: ...
     def pose(self) -> list[list[float]]: ...
     def set_pose(self, pose: list[list[float]], /) -> None: ...
@@ -187,4 +257,35 @@ class Scene:
     def device_name(self) -> str: ...
     def compose(self, shot: Shot, /) -> PosedCamera: ...
     def render(self, camera: Camera, poses: NDArray[Any], outputs: Outputs, settings: Settings, /) -> Frame: ...
+    def render_along(
+        self, camera: Camera, trajectory: Trajectory, times: list[float], outputs: Outputs, settings: Settings, /
+    ) -> Frame: ...
+    def scan(
+        self, lidar: Lidar, poses: NDArray[Any], points: bool, into: list[Destination], settings: Settings, /
+    ) -> Sweep: ...
+    def scan_along(
+        self,
+        lidar: Lidar,
+        trajectory: Trajectory,
+        times: list[float],
+        points: bool,
+        into: list[Destination],
+        settings: Settings,
+        /,
+    ) -> Sweep: ...
+    def cast_rays(
+        self,
+        origins: NDArray[Any],
+        directions: NDArray[Any],
+        min_range: float,
+        max_range: float,
+        time: float | None,
+        settings: Settings,
+        /,
+    ) -> RayHits: ...
+    def sensors(self) -> list[Sensor]: ...
+    def set_sensors(self, sensors: list[Sensor], /) -> None: ...
+    def simulate(
+        self, trajectory: Trajectory, output: _Path, simulation: Simulation, progress: _Progress, /
+    ) -> dict[str, Any]: ...
     def export_to(self, path: _Path, /) -> list[str]: ...

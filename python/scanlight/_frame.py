@@ -1,53 +1,27 @@
 """What a render gives."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from scanlight import _core
 from scanlight._assets import Path
-
-
-class DeviceArray:
-    """An array on the GPU. `torch.from_dlpack` and its like take it without a copy; `numpy.asarray` copies it."""
-
-    def __init__(self, pictures: _core.Pictures, batched: bool) -> None:
-        self._pictures, self._batched = pictures, batched
-        batch = (pictures.count,) if batched else ()
-        self.shape = (*batch, pictures.height, pictures.width, *((pictures.channels,) if pictures.channels > 1 else ()))
-        self.dtype = np.dtype(pictures.dtype)
-
-    def __dlpack__(self, *, stream: object = None, **options: Any) -> Any:
-        del stream  # The pictures were complete when render returned, so no stream has to wait.
-        return self._pictures.exchange(self._batched).__dlpack__(**options)
-
-    def __dlpack_device__(self) -> tuple[int, int]:
-        return 2, 0
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
-        if copy is False:
-            raise ValueError("an array on the GPU cannot become a NumPy array without a copy.")
-        return np.asarray(self.numpy(), dtype)
-
-    def numpy(self) -> NDArray[Any]:
-        return self._pictures.on_host().numpy(self._batched)
-
-    def __repr__(self) -> str:
-        return f"<scanlight.DeviceArray {self.dtype}{list(self.shape)}>"
+from scanlight._outputs import DeviceArray, as_array, shape_of
 
 
 class Frame:
     """The outputs of one view, or of a batch with a leading axis. They stay valid for as long as they are held."""
 
-    def __init__(self, core: _core.Frame, batched: bool) -> None:
+    def __init__(self, core: _core.Frame, batched: bool, out: Mapping[str, Any]) -> None:
         self._core, self._batched = core, batched
+        vars(self).update(out)  # The caller's own arrays take the place of those properties.
 
     def _array(self, pictures: _core.Pictures, name: str) -> NDArray[Any] | DeviceArray:
         if pictures.count == 0:
             raise _core.UsageError(f"the output {name} was not rendered. Ask render() for it.")
-        return DeviceArray(pictures, self._batched) if pictures.on_gpu else pictures.numpy(self._batched)
+        return as_array(pictures, shape_of(pictures, self._batched))
 
     @cached_property
     def color(self) -> NDArray[Any] | DeviceArray:
@@ -58,6 +32,11 @@ class Frame:
     def depth(self) -> NDArray[Any] | DeviceArray:
         """[H, W] float32 metres along the optical axis; infinite where nothing is hit."""
         return self._array(self._core.depth, "depth")
+
+    @cached_property
+    def range(self) -> NDArray[Any] | DeviceArray:
+        """[H, W] float32 metres along the ray; infinite where nothing is hit."""
+        return self._array(self._core.range, "range")
 
     @cached_property
     def normals(self) -> NDArray[Any] | DeviceArray:
@@ -92,6 +71,7 @@ class Frame:
         color: Path | None = None,
         *,
         depth: Path | None = None,
+        range: Path | None = None,
         normals: Path | None = None,
         labels: Path | None = None,
         filled: Path | None = None,
@@ -99,7 +79,8 @@ class Frame:
     ) -> None:
         """Writes the pictures of one view, as the command line does."""
         core = self._core
-        paths = color, depth, normals, labels, filled
-        for pictures, path in zip((core.color, core.depth, core.normals, core.labels, core.filled), paths, strict=True):
+        paths = color, depth, range, normals, labels, filled
+        outputs = core.color, core.depth, core.range, core.normals, core.labels, core.filled
+        for pictures, path in zip(outputs, paths, strict=True):
             if path is not None:
                 pictures.save(path, index)

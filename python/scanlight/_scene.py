@@ -1,6 +1,6 @@
 """Scenes and their objects."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +11,9 @@ from scanlight._arrays import shaped
 from scanlight._assets import Asset, Path
 from scanlight._camera import Camera
 from scanlight._frame import Frame
+from scanlight._lidar import IMAGES, Hits, Lidar, Sweep, as_lidar
+from scanlight._outputs import lend
+from scanlight._rig import Stations, Trajectory, as_trajectory, sensor_from_core, sensor_to_core
 
 
 class Object(_settings.SettingsAsAttributes):
@@ -41,6 +44,16 @@ class Object(_settings.SettingsAsAttributes):
     @pose.setter
     def pose(self, pose: ArrayLike) -> None:
         self._core.set_pose(shaped("pose", pose, float, 4, 4).tolist())
+
+    @property
+    def trajectory(self) -> Trajectory | None:
+        """It takes the place of the position; the rotation and scale apply first. A file's name may be assigned."""
+        core = self._core.trajectory()
+        return None if core is None else Trajectory._from_core(core)
+
+    @trajectory.setter
+    def trajectory(self, trajectory: Trajectory | Path | None) -> None:
+        self._core.set_trajectory(None if trajectory is None else as_trajectory(trajectory)._core)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Object) and self._core.identity() == other._core.identity()
@@ -76,7 +89,14 @@ class Scene(_settings.SettingsAsAttributes):
     def _write(self, group: _core.Settings) -> None:
         self._core.set_settings(group)
 
-    def add(self, asset: Asset, *, pose: ArrayLike | None = None, **settings: Any) -> Object:
+    def add(
+        self,
+        asset: Asset,
+        *,
+        pose: ArrayLike | None = None,
+        trajectory: Trajectory | Path | None = None,
+        **settings: Any,
+    ) -> Object:
         """Places an asset, by a [4, 4] `pose` or by `position`, `rotation` and `scale`, with any other settings."""
         if not isinstance(asset, Asset):
             raise _core.UsageError("add takes an asset, such as scanlight.load(path) or scanlight.Points(positions).")
@@ -85,7 +105,10 @@ class Scene(_settings.SettingsAsAttributes):
         group = _core.ObjectSettings()
         _settings.apply(settings, group)
         matrix = None if pose is None else shaped("pose", pose, float, 4, 4).tolist()
-        return Object(self._core.add(asset._core, group, matrix))
+        motion = None if trajectory is None else as_trajectory(trajectory)
+        added = Object(self._core.add(asset._core, group, matrix))
+        added.trajectory = motion
+        return added
 
     def remove(self, item: Object) -> None:
         self._core.remove(item._core)
@@ -141,18 +164,22 @@ class Scene(_settings.SettingsAsAttributes):
     def render(
         self,
         camera: Camera | None = None,
-        pose: ArrayLike | None = None,
+        pose: ArrayLike | Trajectory | None = None,
         *,
+        at: ArrayLike | None = None,
         color: Literal["srgb8", "linear"] | None = "srgb8",
         depth: bool = True,
+        range: bool = False,
         normals: bool = False,
         labels: bool = False,
         filled: bool = False,
+        out: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> Frame:
-        """Renders from world_from_camera, [4, 4], or from a batch, [N, 4, 4]. Settings hold for this call alone.
+        """Renders from world_from_camera, [4, 4] or [N, 4, 4], or from a trajectory `at` one time or several.
 
-        With no camera and no pose, the picture frames the scene.
+        With no camera and no pose, the picture frames the scene. `out` names arrays to take the outputs. Settings hold
+        for this call alone.
         """
         if camera is None and pose is None:
             camera, pose = self.compose()
@@ -160,15 +187,113 @@ class Scene(_settings.SettingsAsAttributes):
             raise _core.UsageError("give both a camera and a pose; compose() makes a pair that frames the scene.")
         if color not in ("srgb8", "linear", None):
             raise _core.UsageError(f'color cannot be {color!r}: give "srgb8", "linear" or None.')
-        batched = np.ndim(pose) == 3
-        poses = (
-            shaped("pose", pose, np.float64, None, 4, 4) if batched else shaped("pose", pose, np.float64, 4, 4)[None]
-        )
+        stations, out = Stations(pose, at), out or {}
+        size = (*stations.batch, camera.height, camera.width)
+        kinds = {
+            "color": ("float32" if color == "linear" else "uint8", (*size, 3)),
+            "depth": ("float32", size),
+            "range": ("float32", size),
+            "normals": ("float32", (*size, 3)),
+            "labels": ("uint16", size),
+            "filled": ("uint8", size),
+        }
+        lent = lend(out, kinds)
         outputs, group = _core.Outputs(), self._read()
-        outputs.color, outputs.depth = _core.ColorFormat[color or "none"], depth
-        outputs.normals, outputs.labels, outputs.filled = normals, labels, filled
+        outputs.color = _core.ColorFormat[color or "none"]
+        for name, wanted in {
+            "depth": depth,
+            "range": range,
+            "normals": normals,
+            "labels": labels,
+            "filled": filled,
+        }.items():
+            setattr(outputs, name, bool(wanted) or name in out)
+        outputs.into = [array.for_output(_core.Content[name]) for name, array in lent.items()]
         _settings.apply(settings, group)
-        return Frame(self._core.render(camera._to_core(), poses, outputs, group), batched)
+        if stations.trajectory is None:
+            frame = self._core.render(camera._to_core(), stations.poses, outputs, group)
+        else:
+            frame = self._core.render_along(camera._to_core(), stations.trajectory, stations.times, outputs, group)
+        return Frame(frame, bool(stations.batch), out)
+
+    def scan(
+        self,
+        lidar: Lidar | Path,
+        pose: ArrayLike | Trajectory,
+        *,
+        at: ArrayLike | None = None,
+        points: bool = True,
+        out: Mapping[str, Any] | None = None,
+        **settings: Any,
+    ) -> Sweep:
+        """Sweeps from world_from_lidar, [4, 4] or [N, 4, 4], or from a trajectory `at` one time or several.
+
+        With `points=False` there are only images, and `out` names arrays to take them. Settings of the lidar and of the
+        scene hold for this call alone.
+        """
+        sensor, group, stations, out = as_lidar(lidar)._core.copy(), self._read(), Stations(pose, at), out or {}
+        _settings.apply(settings, sensor, group)
+        into = []
+        if out:
+            slots = (2,) if _settings.as_dict(sensor)["returns"] == "dual" else ()
+            size = (*stations.batch, sensor.ring_count(), sensor.column_count(), *slots)
+            lent = lend(out, {name: (dtype, size) for name, (dtype, _) in IMAGES.items()})
+            into = [array.for_output(IMAGES[name][1]) for name, array in lent.items()]
+        if stations.trajectory is None:
+            sweep = self._core.scan(sensor, stations.poses, points, into, group)
+        else:
+            sweep = self._core.scan_along(sensor, stations.trajectory, stations.times, points, into, group)
+        return Sweep(sweep, bool(stations.batch), out)
+
+    def cast_rays(
+        self,
+        origins: ArrayLike,
+        directions: ArrayLike,
+        *,
+        min_range: float = 0,
+        max_range: float = 1e9,
+        at: float | None = None,
+        **settings: Any,
+    ) -> Hits:
+        """Casts rays [..., 3] in the world's frame, which broadcast against each other. Neighbours are fastest together."""
+        starts, ways = np.asarray(origins), np.asarray(directions)
+        try:
+            shape = np.broadcast_shapes(starts.shape, ways.shape)
+        except ValueError:
+            shape = ()
+        if shape[-1:] != (3,) or starts.shape[-1:] != ways.shape[-1:]:
+            raise _core.UsageError(
+                f"origins {list(starts.shape)} and directions {list(ways.shape)} must fit one shape [..., 3]."
+            )
+        starts = shaped(
+            "origins", (starts if starts.size == 3 else np.broadcast_to(starts, shape)).reshape(-1, 3), float, None, 3
+        )
+        ways = shaped("directions", np.broadcast_to(ways, shape).reshape(-1, 3), float, None, 3)
+        group = self._read()
+        _settings.apply(settings, group)
+        return Hits(self._core.cast_rays(starts, ways, min_range, max_range, at, group), shape[:-1])
+
+    @property
+    def sensors(self) -> tuple[dict[str, Any], ...]:
+        """The rig: dicts of `name`, `camera` or `lidar`, `position` and so on. Assign a whole sequence to change it."""
+        return tuple(sensor_from_core(sensor) for sensor in self._core.sensors())
+
+    @sensors.setter
+    def sensors(self, sensors: Iterable[Mapping[str, Any]]) -> None:
+        self._core.set_sensors([sensor_to_core(**sensor) for sensor in sensors])
+
+    def simulate(
+        self,
+        trajectory: Trajectory | Path,
+        output: Path,
+        *,
+        progress: Callable[[str, float], object] | None = None,
+        **settings: Any,
+    ) -> dict[str, Any]:
+        """Drives the rig along a trajectory, into a .mcap or a folder. Returns counts, times and notes."""
+        simulation = _core.Simulation()
+        _settings.apply(settings, simulation)
+        return self._core.simulate(as_trajectory(trajectory)._core, output, simulation, progress)
 
     def export(self, path: Path) -> list[str]:
         """Writes all objects, with their poses applied, to one file. Returns what the format could not keep."""

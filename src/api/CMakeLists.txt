@@ -1,6 +1,4 @@
-find_package(yaml-cpp CONFIG REQUIRED GLOBAL)
-
-scanlight_module(api USES sl_cook sl_cpu sl_cuda sl_io_formats yaml-cpp::yaml-cpp)
+scanlight_module(api USES sl_cook sl_cpu sl_cuda sl_io_formats sl_io_sensors yaml-cpp::yaml-cpp)
 set_source_files_properties(import_cache.cpp PROPERTIES COMPILE_DEFINITIONS SCANLIGHT_VERSION="${PROJECT_VERSION}")
 
 add_library(scanlight SHARED $<TARGET_OBJECTS:sl_api>)

@@ -76,7 +76,7 @@ Mat3d choose_rotation(std::span<const Vec3d> outline_m, const Vec3d& centre_m, A
   };
   const auto area_from = [&](double azimuth) {
     return picture_area(Seen(outline_m, centre_m, rotation_from(azimuth)),
-                        Camera::pinhole(shot.size[0], shot.size[1], shot.fov));
+                        Camera::pinhole(shot.size[0], shot.size[1], min(shot.fov, 179.0)));
   };
   double best = 150;
   for (const double azimuth : {200.0, 115.0, 235.0, 85.0})
@@ -107,13 +107,11 @@ PosedCamera Scene::compose(const Shot& shot) const {
                                   : choose_rotation(outline_m, centre_m, up, shot);
   const Seen seen(outline_m, centre_m, rotation);
   const double size_m = length(seen.box_m.size());
-  const auto [width, height] = shot.size;
   const bool orthographic = shot.projection == Projection::orthographic || shot.view_width;
-  Camera camera = orthographic
-                      ? Camera::orthographic(width, height, shot.view_width.value_or(max(seen.width_m(shot), 1e-9)))
-                      : Camera::pinhole(width, height, shot.fov);
-  camera.near = shot.near.value_or(clamp(size_m / 100, 1e-9, camera.near));
-  camera.far = shot.far.value_or(camera.far);
+  Shot sized = shot;
+  if (orthographic) sized.view_width = shot.view_width.value_or(max(seen.width_m(shot), 1e-9));
+  sized.near = shot.near.value_or(clamp(size_m / 100, 1e-9, Camera{}.near));
+  const Camera camera = Camera::of(sized);
   if (shot.eye) return {camera, to_pose({rotation, to_vec(*shot.eye)})};
 
   Vec3d eye = orthographic ? seen.box_m.centre() : fit_pinhole(seen.points_m, camera);

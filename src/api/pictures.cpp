@@ -36,18 +36,25 @@ ColorFormat color_format_for(const std::filesystem::path& path) {
 
 void check_picture_name(const std::filesystem::path& path, Content content) {
   if (encoder_for(path) == io::encode_jpeg && content != Content::color) {
-    constexpr std::array kNames{"colour", "depth", "normals", "labels", "a mask"};
-    fail_usage("{}: JPEG cannot hold {}. Use .npy, .exr or .png.", path.string(), kNames.at(static_cast<int>(content)));
+    constexpr std::array kNames{"colour", "depth", "normals", "labels", "a mask", "range"};
+    fail_usage("{}: JPEG cannot hold {}. Use .npy, .exr or .png.", path.string(),
+               kNames.at(static_cast<int>(std::min(content, Content::range))));
   }
 }
 
 Pictures Pictures::on_host() const {
-  if (device == Device::cpu) return *this;
+  if (device == Device::cpu || !data) return *this;
   Pictures copy{
       count,   height, width,       channels,
       content, type,   Device::cpu, std::make_shared_for_overwrite<float[]>(ceil_div(size_bytes(), sizeof(float)))};
   copy_to_host(copy.data.get());
   return copy;
+}
+
+Pictures Pictures::used_on(std::uintptr_t stream) const {
+  Pictures lent = *this;
+  if (wait_for_stream) lent.data = {data.get(), [held = *this, stream](void*) { held.wait_for_stream(stream); }};
+  return lent;
 }
 
 std::span<const std::uint16_t> Pictures::shorts() const { return values_of<std::uint16_t>(*this); }
@@ -80,13 +87,13 @@ void Pictures::save(const std::filesystem::path& path, int index) const {
     return write_converted(host.shorts(), io::Sample::f32, [](float label) { return label; });
   if (type == SampleType::uint8)
     return write_converted(host.bytes(), io::Sample::f32, [](std::uint8_t byte) { return linear_of_byte()[byte]; });
-  if (content == Content::depth) {
+  if (content == Content::depth || content == Content::range) {
     return write_converted(host.floats(), io::Sample::u16, [](float depth_m) {
-      return static_cast<std::uint16_t>(depth_m <= 65.535F ? std::lrint(depth_m * 1000.0) : 0);
+      return static_cast<std::uint16_t>(depth_m > 0 && depth_m <= 65.535F ? std::lrint(depth_m * 1000.0) : 0);
     });
   }
   write_converted(host.floats(), io::Sample::u8, [&](float value) {
-    return to_byte(content == Content::color ? exact_srgb_from_linear(value) : (value + 1) / 2);
+    return to_byte(content == Content::normals ? (value + 1) / 2 : exact_srgb_from_linear(value));
   });
 }
 

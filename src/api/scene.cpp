@@ -46,6 +46,19 @@ Pose Object::pose() const {
 void Object::set_pose(const Pose& pose) {
   const std::scoped_lock lock(*state_->mutex);
   state_->world_from_object = to_affine(pose);
+  state_->trajectory.reset();
+}
+
+std::optional<Trajectory> Object::trajectory() const {
+  const std::scoped_lock lock(*state_->mutex);
+  return state_->trajectory;
+}
+
+void Object::set_trajectory(const std::optional<Trajectory>& trajectory) {
+  const std::scoped_lock lock(*state_->mutex);
+  if (!state_->trajectory) state_->trajectory_from_object = state_->world_from_object.linear;
+  state_->trajectory = trajectory;
+  state_->move_to({});
 }
 
 ObjectSettings Object::settings() const {
@@ -56,7 +69,11 @@ ObjectSettings Object::settings() const {
 void Object::set_settings(const ObjectSettings& settings) {
   check(settings);
   const std::scoped_lock lock(*state_->mutex);
-  if (pose_from(settings) != pose_from(state_->settings)) state_->world_from_object = pose_from(settings);
+  if (pose_from(settings) != pose_from(state_->settings)) {
+    state_->world_from_object = pose_from(settings);
+    state_->trajectory_from_object = state_->world_from_object.linear;
+    state_->move_to({});
+  }
   state_->settings = settings;
 }
 
@@ -78,8 +95,12 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
   const SceneFile file = read_scene_file(input, {state_->settings, state_->shot}, settings);
   const std::vector<Asset> assets = load_assets(file, state_->resources, progress);
   const std::vector<Object> before = state_->objects;
+  std::vector<Sensor> rig = state_->sensors;
+  rig.insert(rig.end(), file.sensors.begin(), file.sensors.end());
   try {
-    for (std::size_t i = 0; i < assets.size(); ++i) add(assets[i], file.objects[i].settings);
+    for (std::size_t i = 0; i < assets.size(); ++i)
+      add(assets[i], file.objects[i].settings).set_trajectory(file.objects[i].trajectory);
+    set_sensors(rig);
   } catch (const Error&) {
     state_->objects = before;
     throw;
@@ -142,6 +163,8 @@ std::vector<std::string> Scene::notes() const {
   for (const Object& object : state_->objects) {
     const Asset::State& data = object.state().data();
     const std::optional<Axis> stated = object.state().stated_up();
+    if (object.state().trajectory && object.state().settings.position != Double3{})
+      notes.push_back(data.name + ": Its trajectory takes the place of its position.");
     if (!seen.emplace(&data, stated).second) continue;
     const auto note = [&](const std::string& text) { notes.push_back(fmt::format("{}: {}", data.name, text)); };
     for (const std::string& text : make_asset(data.paged, data.name, stated, data.scale).info().notes) note(text);

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "api/rig.h"
 #include "base/fail.h"
 #include "base/file.h"
 
@@ -46,10 +47,15 @@ class Parser {
           for_each_key(keys, [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, light); });
         }
       } else if (key.Scalar() == "camera") {
-        for_each_key(value,
-                     [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, scene.shot); });
+        read_shot(value, scene.shot);
+      } else if (key.Scalar() == "sensors") {
+        if (!value.IsSequence()) reject(key, "sensors must be a list, each item starting with `- name:`.");
+        for (const YAML::Node& keys : value) {
+          scene.sensors.push_back(read_sensor(keys));
+          at(keys, [&] { check_rig(scene.sensors); });
+        }
       } else {
-        assign(key, value, {"objects", "lights", "camera"}, scene.settings);
+        assign(key, value, {"objects", "lights", "camera", "sensors"}, scene.settings);
       }
     });
     if (scene.objects.empty()) fail_in(path_, "has no objects. List its files under `objects`.");
@@ -61,6 +67,22 @@ class Parser {
   }
   [[noreturn]] void reject(const YAML::Node& node, std::string_view problem) const {
     fail("{}: {}", place_of(node), problem);
+  }
+
+  /// Gives a failure the place of a node.
+  void at(const YAML::Node& node, const std::function<void()>& work) const {
+    try {
+      work();
+    } catch (const Error& error) {
+      reject(node, error.what());
+    }
+  }
+
+  /// Empty if the value is.
+  std::filesystem::path path_of(const YAML::Node& value) const {
+    std::string name = value.Scalar();
+    std::ranges::replace(name, '\\', '/');
+    return name.empty() ? "" : path_.parent_path() / name;
   }
 
   /// Keys that `<<` merges in come first, so that the map's own replace them.
@@ -78,21 +100,57 @@ class Parser {
 
   SceneFile::Entry read_object(const YAML::Node& node, const LoadSettings& load) const {
     SceneFile::Entry entry{.load = load, .place = place_of(node)};
-    const auto set_file = [&](const YAML::Node& value) {
-      std::string name = value.Scalar();
-      std::ranges::replace(name, '\\', '/');
-      if (!name.empty()) entry.file = path_.parent_path() / name;
-    };
     if (node.IsScalar()) {
-      set_file(node);
+      entry.file = path_of(node);
     } else {
+      TrajectorySettings reading;
+      std::optional<YAML::Node> trajectory;
       for_each_key(node, [&](const YAML::Node& key, const YAML::Node& value) {
-        key.Scalar() == "file" ? set_file(value) : assign(key, value, {"file"}, entry.settings, entry.load);
+        if (key.Scalar() == "file") {
+          entry.file = path_of(value);
+        } else if (key.Scalar() == "trajectory") {
+          if (path_of(trajectory.emplace(value)).empty()) reject(key, "trajectory must name a file.");
+        } else {
+          assign(key, value, {"file", "trajectory"}, entry.settings, entry.load, reading);
+        }
       });
+      if (trajectory) at(*trajectory, [&] { entry.trajectory = Trajectory::load(path_of(*trajectory), reading); });
     }
     if (entry.file.empty()) reject(node, "this object names no file. Add `file: PATH`.");
     if (std::ranges::count(entry.settings.scale, 0.0) > 0) reject(node, "a scale of zero flattens this object.");
     return entry;
+  }
+
+  void read_shot(const YAML::Node& node, Shot& shot) const {
+    if (node.IsScalar()) {
+      shot.calibration = path_of(node);
+      return;
+    }
+    for_each_key(node, [&](const YAML::Node& key, const YAML::Node& value) {
+      assign(key, value, {}, shot);
+      if (key.Scalar() == "calibration") shot.calibration = path_of(value);
+    });
+  }
+
+  Sensor read_sensor(const YAML::Node& node) const {
+    Sensor sensor;
+    Shot shot;
+    bool has_camera = false;
+    for_each_key(node, [&](const YAML::Node& key, const YAML::Node& value) {
+      if (key.Scalar() == "camera") has_camera = true, read_shot(value, shot);
+      if (key.Scalar() != "lidar") return;
+      if (!value.IsScalar()) reject(key, "lidar must name a preset or a file. Its settings go beside it.");
+      const bool is_preset = path_of(value).extension().empty() && !std::filesystem::is_regular_file(path_of(value));
+      at(key, [&] { sensor.lidar = Lidar::load(is_preset ? std::filesystem::path(value.Scalar()) : path_of(value)); });
+    });
+    for_each_key(node, [&](const YAML::Node& key, const YAML::Node& value) {
+      if (key.Scalar() == "camera" || key.Scalar() == "lidar") return;
+      sensor.lidar ? assign(key, value, {"lidar"}, sensor, static_cast<LidarSettings&>(*sensor.lidar))
+                   : assign(key, value, {"camera", "lidar"}, sensor, shot);
+    });
+    if (shot.eye || shot.target) reject(node, "a sensor is placed by position and rotation, not by eye and target.");
+    if (has_camera) at(node, [&] { sensor.camera = Camera::of(shot); });
+    return sensor;
   }
 
   /// Sets the key in the first group that has it.
@@ -104,11 +162,8 @@ class Parser {
       for (const SettingInfo& setting : describe(group)) {
         known.push_back(setting.name);
         if (setting.name != name) continue;
-        try {
-          set(group, name, text_of(key, value, setting));
-        } catch (const UsageError& error) {
-          reject(key, error.what());
-        }
+        const std::string text = text_of(key, value, setting);
+        at(key, [&] { set(group, name, text); });
         return true;
       }
       return false;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scanlight/asset.h"
+#include "scanlight/rig.h"
 
 namespace scanlight {
 
@@ -11,12 +12,14 @@ struct SceneFile {
     LoadSettings load;
     ObjectSettings settings;
     std::string place;  ///< Such as "scene.yaml: line 4", for messages.
+    std::optional<Trajectory> trajectory;
   };
 
   Settings settings;
   Shot shot;
   std::vector<Entry> objects;
   std::vector<Light> lights;
+  std::vector<Sensor> sensors;
 };
 
 /// What the file does not set stays as in `start` and, for each object, as in `load`, whose up axis is not passed on.

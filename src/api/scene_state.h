@@ -8,14 +8,26 @@
 #include "api/asset_state.h"
 #include "pipeline/renderer.h"
 #include "scanlight/scene.h"
+#include "sensor/track.h"
 
 namespace scanlight {
+
+struct Trajectory::State : Track {};
+struct FacetPlan;
+struct LidarRays;
 
 struct Object::State {
   std::shared_ptr<std::recursive_mutex> mutex;  ///< Its scene's.
   Asset asset;
   ObjectSettings settings;
   Affine3d world_from_object;
+  std::optional<Trajectory> trajectory;
+  Mat3d trajectory_from_object;
+
+  /// Sets the pose from the trajectory, if there is one.
+  void move_to(const std::optional<double>& time_s, double later_s = 0) {
+    if (trajectory) world_from_object = trajectory->state().at(time_s, later_s) * Affine3d{trajectory_from_object};
+  }
 
   const Asset::State& data() const { return asset.state(); }
   /// Nothing if its up axis is only a guess.
@@ -35,12 +47,15 @@ struct Scene::State {
   std::vector<Light> lights;
   Settings settings;
   Shot shot;
+  std::vector<Sensor> sensors;
 
   Axis up(const Settings& with) const;
   /// The outline of every object's bulk, in the world.
   std::vector<Vec3d> outline_m(Axis scene_up) const;
   /// Settles every default.
   void describe_world(const Settings& with, World& world) const;
+  /// One object as a lidar sees it.
+  static Instance lidar_instance(const Object::State& object, const Settings& with, Axis scene_up);
   /// What the sun sees of that world. False if no shadow would show.
   bool describe_casters(const Settings& with, const World& seen, World& casters) const;
 
@@ -50,13 +65,20 @@ struct Scene::State {
   Device device = Device::cpu;  ///< Of made_renderer.
 
   World world, casters;  ///< Kept for their memory.
+  /// Of the cameras and lidars that were used last.
+  std::vector<std::shared_ptr<const FacetPlan>> facet_plans;
+  std::vector<std::shared_ptr<const LidarRays>> lidar_rays;
 };
 
 /// Checks that a pose is finite, affine and not singular.
 Affine3d to_affine(const Pose& pose);
 Pose to_pose(const Affine3d& affine);
+/// Checks too that it neither scales nor mirrors.
+Affine3d sensor_pose(const Pose& pose);
+/// Checks that the times lie on the trajectory, unless that is one pose.
+void check_times(const Trajectory& trajectory, std::span<const double> times);
 
-/// Checks the camera.
+/// Checks the camera. Its distortion is left out.
 Lens to_lens(const Camera& camera, int supersample);
 
 }  // namespace scanlight

@@ -42,6 +42,11 @@ bool parse_numbers(std::string_view text, std::string_view separators, std::span
   return true;
 }
 
+bool parse(std::string_view text, std::vector<double>& values) {
+  values.resize(std::ranges::count(text, ',') + 1);
+  return parse_numbers(text, ",", values);
+}
+
 bool parse(std::string_view text, int& value) {
   double number = 0;
   if (!parse(text, number) || number != std::floor(number) || std::abs(number) > 2e9) return false;

@@ -23,6 +23,7 @@ template <std::size_t Count>
 bool parse(std::string_view text, std::array<double, Count>& values) {
   return parse_numbers(text, ",", values);
 }
+bool parse(std::string_view text, std::vector<double>& values);
 bool parse(std::string_view text, bool& value);
 bool parse(std::string_view text, Visibility& value);
 bool parse(std::string_view text, std::array<int, 2>& size);

@@ -5,21 +5,12 @@
 #include <numeric>
 #include <utility>
 
-#include "api/setting_field.h"
-#include "base/fail.h"
+#include "api/setting_table.h"
 #include "light/sun_position.h"
 #include "scanlight/camera.h"
 
 namespace scanlight {
 namespace {
-
-template <class Group>
-using Table = std::vector<Field<Group>>;
-
-template <class Group>
-Field<Group>& row_of(Table<Group>& table, std::string_view name) {
-  return *std::ranges::find(table, name, &Field<Group>::name);
-}
 
 template <class G>
 Table<G> with_look(Table<G> table) {
@@ -121,6 +112,8 @@ Table<Settings> make_table(const Settings& /*tag*/) {
       field<G>("normal_smoothing", &G::normal_smoothing, "PX", "Solid: the distance over which normals are averaged.",
                {0, 31}),
       field<G>("sky_blend", &G::sky_blend, "on|off", "Softens outlines by blending them with the sky behind."),
+      field<G>("range_error", &G::range_error, "M",
+               "Lidar: how far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
   });
   row_of(table, "time").in_range = [](const G& g) { return !g.time || days_since_j2000(*g.time); };
   row_of(table, "location").in_range = [](const G& g) {
@@ -157,12 +150,22 @@ Table<Shot> make_table(const Shot& /*tag*/) {
       field<G>("target", &G::target, "X,Y,Z", "What it looks at. Default: the middle of the scene."),
       field<G>("size", &G::size, "WxH", "The picture's size in pixels.", {1, Camera::kLargestSide}),
       field<G>("projection", &G::projection, "", "The kind of camera."),
-      field<G>("fov", &G::fov, "DEG", "A pinhole camera's horizontal field of view.", {0.001, 179}),
+      field<G>("fov", &G::fov, "DEG", "The horizontal field of view of a pinhole, up to 179, or of a fisheye.",
+               {0.001, 360}),
       field<G>("view_width", &G::view_width, "M",
                "The metres that an orthographic picture spans. Default: the whole scene.", {1e-9, 1e12}),
       field<G>("near", &G::near, "M", "Nothing nearer is drawn. Default: 0.01, or less for a tiny scene.",
                {1e-9, 1e12}),
       field<G>("far", &G::far, "M", "Nothing farther is drawn. Default: no limit.", {1e-9, 1e12}),
+      field<G>("fx", &G::fx, "PX", "The focal length, in place of fov.", {1e-9, 1e12}),
+      field<G>("fy", &G::fy, "PX", "The vertical focal length. Default: fx.", {1e-9, 1e12}),
+      field<G>("cx", &G::cx, "PX", "The principal point, from the left edge: OpenCV's plus 0.5. Default: the middle."),
+      field<G>("cy", &G::cy, "PX", "The same, from the top edge."),
+      field<G>("distortion", &G::distortion, "K1,K2,...",
+               "As in OpenCV: k1,k2,p1,p2,k3,k4,k5,k6 for a pinhole, k1,k2,k3,k4 for a fisheye."),
+      field<G>("calibration", &G::calibration, "FILE",
+               "A ROS or OpenCV calibration in YAML, in place of size, projection, fov, fx to cy and distortion."),
+      field<G>("readout", &G::readout, "S", "The time that a rolling shutter takes from top to bottom.", {0, 10}),
   };
 }
 
@@ -183,21 +186,6 @@ Table<Light> make_table(const Light& /*tag*/) {
   return table;
 }
 
-template <class Group>
-const Table<Group>& table() {
-  static const Table<Group> rows = make_table(Group{});
-  return rows;
-}
-
-template <class Group>
-[[noreturn]] void reject(const Field<Group>& row, std::string_view text) {
-  const Limits& limits = row.limits;
-  const std::string range = limits.low == Limits{}.low ? ""
-                            : limits.high >= 1e6       ? fmt::format(", at least {}", limits.low)
-                                                       : fmt::format(", from {} to {}", limits.low, limits.high);
-  fail_usage("{} cannot be {:?}: give {}{}.", row.name, text, row.form, range);
-}
-
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -213,34 +201,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-template <class Group>
-std::vector<SettingInfo> describe(const Group& group) {
-  std::vector<SettingInfo> settings;
-  for (const Field<Group>& row : table<Group>())
-    settings.push_back({row.name, row.form, row.help, row.format(group), row.is_list});
-  return settings;
-}
-
-template <class Group>
-void set(Group& group, std::string_view name, std::string_view text) {
-  const auto row = std::ranges::find(table<Group>(), name, &Field<Group>::name);
-  if (row == table<Group>().end()) {
-    std::vector<std::string> names;
-    for (const Field<Group>& known : table<Group>()) names.push_back(known.name);
-    fail_usage("there is no setting {:?}. Did you mean {}?", name, nearest_name(name, names));
-  }
-  Group changed = group;
-  if (!row->parse(changed, text) || !row->in_range(changed)) reject(*row, text);
-  group = std::move(changed);
-}
-
-template <class Group>
-void check(const Group& group) {
-  for (const Field<Group>& row : table<Group>()) {
-    if (!row.in_range(group)) reject(row, row.format(group));
-  }
-}
-
 std::string nearest_name(std::string_view name, const std::vector<std::string>& known) {
   return std::ranges::min(known, {},
                           [&](const std::string& other) { return edit_distance(name.substr(0, 64), other); });
@@ -249,12 +209,6 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
 std::string_view to_string(Kind kind) { return name_of(kind); }
 std::string_view to_string(Axis axis) { return name_of(axis); }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
-#define SL_SETTINGS_GROUP(Group)                                               \
-  template SCANLIGHT_API std::vector<SettingInfo> describe(const Group&);      \
-  template SCANLIGHT_API void set(Group&, std::string_view, std::string_view); \
-  template SCANLIGHT_API void check(const Group&)
-// NOLINTEND(bugprone-macro-parentheses)
 SL_SETTINGS_GROUP(Resources);
 SL_SETTINGS_GROUP(LoadSettings);
 SL_SETTINGS_GROUP(Settings);

@@ -144,6 +144,13 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
   if (out.lowest_m > out.highest_m) out.lowest_m = out.highest_m = 0;
 }
 
+Instance Scene::State::lidar_instance(const Object::State& object, const Settings& with, Axis scene_up) {
+  Instance instance{object.data().paged, object.world_from_asset(scene_up),
+                    appearance_of(object.data().paged->info(), object.settings, with)};
+  instance.appearance.point_size = disc_size(merged(object.settings, with), 1);
+  return instance;
+}
+
 bool Scene::State::describe_casters(const Settings& with, const World& seen, World& out) const {
   out.instances.clear();
   const auto takes_shadows = [](const Instance& instance) { return instance.appearance.lighting != Lighting::unlit; };

@@ -21,7 +21,9 @@ constexpr auto names_of(HiddenPoints) { return std::to_array<std::string_view>({
 constexpr auto names_of(PointNormals) { return std::to_array<std::string_view>({"import", "depth"}); }
 constexpr auto names_of(LightType) { return std::to_array<std::string_view>({"point", "spot", "directional"}); }
 constexpr auto names_of(Selection) { return std::to_array<std::string_view>({"frustum", "distance"}); }
-constexpr auto names_of(Projection) { return std::to_array<std::string_view>({"pinhole", "orthographic"}); }
+constexpr auto names_of(Projection) {
+  return std::to_array<std::string_view>({"pinhole", "orthographic", "fisheye", "equirectangular"});
+}
 constexpr auto names_of(Colorize) {
   return std::to_array<std::string_view>({"colors", "intensity", "rainbow-intensity", "rainbow-height", "class"});
 }

@@ -25,12 +25,12 @@ struct Extent {
 ///
 ///   for_each(count, kernel)         kernel(int index), once per index
 ///   for_each_pixel(extent, kernel)  kernel(x, y, layer), where x is an int or a Run of neighbouring columns
+///   exclusive_scan(span)
 ///
 /// and one with warps (CUDA, checked) has
 ///
 ///   for_each_group(count, kernel)   kernel(group, shared) on Kernel::kThreads threads that share a Kernel::Shared,
 ///                                   which starts out uninitialized
-///   exclusive_scan(span)
 ///
 /// A group offers index(), count(), thread(), warp(), lane(), sync(), and within a warp sync_warp(), ballot(flag),
 /// shuffle(value, lane), least(value) and most(value). Every thread of the warp or group must make the same calls.

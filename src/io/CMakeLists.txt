@@ -1,3 +1,3 @@
-foreach(folder common image points splats meshes ply formats)
+foreach(folder common image points splats meshes ply formats sensors)
   add_subdirectory(${folder})
 endforeach()

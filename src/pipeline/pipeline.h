@@ -1,4 +1,4 @@
-// A Renderer on any executor: it makes room for the outputs and divides a request into batches.
+// A Renderer on any executor: it divides a request into batches.
 #pragma once
 
 #include "lod/select.h"
@@ -6,6 +6,7 @@
 #include "pipeline/engine.h"
 #include "pipeline/output_pool.h"
 #include "pipeline/point_budget.h"
+#include "pipeline/sensors.h"
 
 namespace scanlight {
 
@@ -19,6 +20,12 @@ class Pipeline final : public Renderer {
     engine_.exec.download(target, source, bytes);
   }
 
+  std::shared_ptr<void> take(std::size_t bytes) override { return outputs_.take(engine_.exec, bytes); }
+  void wait_for_stream(std::uintptr_t stream) noexcept override {
+    if constexpr (requires { engine_.exec.wait_for(stream); }) engine_.exec.wait_for(stream);
+  }
+  Sensors& sensors() override { return *sensors_; }
+
   RenderResult render(const RenderRequest& request) override {
     Residency& residency = engine_.residency;
     const std::unique_ptr<Residency, decltype([](Residency* r) { r->settle(); })> settle_on_failure(&residency);
@@ -30,7 +37,9 @@ class Pipeline final : public Renderer {
     engine_.passes = 0;
 
     RenderResult result{.views = std::vector<ViewReport>(viewpoints_.size())};
-    const BatchTarget target = make_outputs(request, result);
+    const PicturePlanes& out = request.pictures;
+    const BatchTarget target{
+        out.film, out.depth_m, {.normals = out.normals, .labels = out.labels, .filled = out.filled}};
     if (request.supersample == 1 || target.film.pixels == nullptr) {
       draw_views(request, 1, target, result);
     } else {
@@ -47,23 +56,6 @@ class Pipeline final : public Renderer {
   }
 
  private:
-  BatchTarget make_outputs(const RenderRequest& request, RenderResult& result) {
-    const Extent extent{request.lens.width, request.lens.height, static_cast<int>(viewpoints_.size())};
-    const auto make = [&]<class T>(bool wanted, std::shared_ptr<void>& owner, int channels, T /*sample*/) {
-      if (wanted) owner = outputs_.take(engine_.exec, extent.count() * channels * sizeof(T));
-      return static_cast<T*>(owner.get());
-    };
-    const Outputs& wanted = request.outputs;
-    const bool linear = wanted.color == ColorFormat::linear;
-    void* const color =
-        make(wanted.color != ColorFormat::none, result.color, linear ? 3 * sizeof(float) : 3, std::byte());
-    return {{extent, linear ? Film::Encoding::linear : Film::Encoding::srgb8, color},
-            make(wanted.depth, result.depth, 1, float()),
-            {.normals = make(wanted.normals, result.normals, 3, float()),
-             .labels = make(wanted.labels, result.labels, 1, std::uint16_t()),
-             .filled = make(wanted.filled, result.filled, 1, std::uint8_t())}};
-  }
-
   float pixel_error_of(const RenderRequest& request, const Affine3d& pose) {
     if (!request.point_budget) return request.pixel_error;
     const Lens lens = request.lens.scaled(request.supersample);
@@ -120,6 +112,7 @@ class Pipeline final : public Renderer {
   Engine<Exec, Schedule> engine_;
   BatchStages<Engine<Exec, Schedule>> stages_{engine_};
   OutputPool outputs_;
+  std::unique_ptr<Sensors> sensors_ = make_sensors(engine_.exec, engine_.residency);
   std::vector<Viewpoint> viewpoints_;
   Buffer<float> samples_;
 };

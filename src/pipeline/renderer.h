@@ -8,10 +8,12 @@
 #include <string>
 #include <vector>
 
-#include "scanlight/frame.h"
+#include "light/picture_planes.h"
 #include "scene/pass.h"
 
 namespace scanlight {
+
+class Sensors;
 
 struct RenderRequest {
   const World* world = nullptr;
@@ -23,7 +25,7 @@ struct RenderRequest {
   Refinement refinement;
   std::optional<std::uint64_t> point_budget;
   int supersample = 1;
-  Outputs outputs;
+  PicturePlanes pictures;  ///< Without range.
 };
 
 struct ViewReport {
@@ -31,9 +33,7 @@ struct ViewReport {
   float pixel_error = 0;
 };
 
-/// The pictures lie one after another in the renderer's memory; they return to it for reuse when released.
 struct RenderResult {
-  std::shared_ptr<void> color, depth, normals, labels, filled;
   std::vector<ViewReport> views;
   int passes = 0;
   std::uint64_t pages_read = 0, resident_bytes = 0;
@@ -44,10 +44,15 @@ class Renderer {
  public:
   virtual ~Renderer() = default;
   virtual std::string name() const = 0;
+  /// Memory for results, which returns to the renderer for reuse when it is released.
+  virtual std::shared_ptr<void> take(std::size_t bytes) = 0;
   /// Returns once the pictures are complete.
   virtual RenderResult render(const RenderRequest& request) = 0;
   /// Copies from a result to the host.
   virtual void download(void* target, const void* source, std::size_t bytes) = 0;
+  /// Makes later work wait for what a CUDA stream holds now. Any thread may call it, at any time.
+  virtual void wait_for_stream(std::uintptr_t stream) noexcept = 0;
+  virtual Sensors& sensors() = 0;
 };
 
 }  // namespace scanlight

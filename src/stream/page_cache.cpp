@@ -29,11 +29,11 @@ std::span<const Word* const> PageCache::acquire(std::span<const PageKey> keys) {
   if (missing.empty()) return addresses_;
 
   make_room(missing_bytes);
-  std::vector<Words> loaded = loader_(missing);
+  std::vector<Loaded> loaded = loader_(missing);
   for (std::size_t i = 0; i < missing.size(); ++i) {
-    slot(missing[i]) = {std::move(loaded[i]), clock_, missing[i].info().bytes()};
+    slot(missing[i]) = {std::move(loaded[i].words), clock_, loaded[i].bytes};
+    bytes_ += loaded[i].bytes;
   }
-  bytes_ += missing_bytes;
   pages_loaded_ += missing.size();
   std::ranges::transform(keys, addresses_.begin(), [&](const PageKey& key) { return find(key); });
   return addresses_;
@@ -64,11 +64,11 @@ void PageCache::forget_expired() {
   });
 }
 
-std::vector<PageCache::Words> read_pages(std::span<const PageKey> keys) {
-  std::vector<PageCache::Words> pages(keys.size());
+std::vector<PageCache::Loaded> read_pages(std::span<const PageKey> keys) {
+  std::vector<PageCache::Loaded> pages(keys.size());
   tbb::parallel_for(std::size_t{0}, keys.size(), [&](std::size_t i) {
     const std::shared_ptr<const Page> page = keys[i].asset->read(keys[i].page);
-    pages[i] = {page, page->data()};
+    pages[i] = {{page, page->data()}, page->size() * sizeof(Word)};
   });
   return pages;
 }

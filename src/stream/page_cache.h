@@ -17,7 +17,12 @@ namespace scanlight {
 class PageCache {
  public:
   using Words = std::shared_ptr<const Word>;
-  using Loader = std::function<std::vector<Words>(std::span<const PageKey> keys)>;
+  /// A page that is made as it is read may have another size than its asset states.
+  struct Loaded {
+    Words words;
+    std::uint64_t bytes = 0;
+  };
+  using Loader = std::function<std::vector<Loaded>(std::span<const PageKey> keys)>;
 
   PageCache(std::uint64_t budget_bytes, Loader loader) : budget_bytes_(budget_bytes), loader_(std::move(loader)) {}
 
@@ -25,6 +30,8 @@ class PageCache {
   std::span<const Word* const> acquire(std::span<const PageKey> keys);
   /// Null if the page is not in memory.
   const Word* find(const PageKey& key) { return slot(key).words.get(); }
+  /// Of a page that is in memory.
+  std::uint64_t bytes_of(const PageKey& key) { return slot(key).bytes; }
   /// Frees the pages of assets that no longer exist. Call it whenever that may have happened.
   void forget_expired();
 
@@ -59,6 +66,6 @@ class PageCache {
 };
 
 /// A Loader that reads pages from their assets, in parallel.
-std::vector<PageCache::Words> read_pages(std::span<const PageKey> keys);
+std::vector<PageCache::Loaded> read_pages(std::span<const PageKey> keys);
 
 }  // namespace scanlight

@@ -7,9 +7,10 @@ Residency::Residency(std::uint64_t host_bytes, std::uint64_t device_bytes, Uploa
   if (!upload_) return;
   device_.emplace(device_bytes, [this](std::span<const PageKey> keys) {
     host_.acquire(keys);
-    std::vector<PageCache::Words> pages;
+    std::vector<PageCache::Loaded> pages;
     pages.reserve(keys.size());
-    for (const PageKey& key : keys) pages.push_back(upload_({host_.find(key), key.info().word_count}));
+    for (const PageKey& key : keys)
+      pages.push_back({upload_({host_.find(key), host_.bytes_of(key) / sizeof(Word)}), host_.bytes_of(key)});
     return pages;
   });
 }

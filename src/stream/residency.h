@@ -26,6 +26,8 @@ class Residency {
   void start_frame();
   /// The pages stay until the next call; the list of their addresses only until the next prefetch().
   std::span<const Word* const> acquire(std::span<const PageKey> keys);
+  /// Whether acquire() would have nothing to do. No background read may be running.
+  bool holds(const PageKey& key) { return nearest().find(key) != nullptr; }
   /// Starts to read pages in the background.
   void prefetch(std::vector<PageKey> keys);
   const Word* materials(const PagedAsset& asset);

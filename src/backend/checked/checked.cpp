@@ -6,6 +6,7 @@
 
 #include "backend/checked/fibers.h"
 #include "pipeline/pipeline.h"
+#include "pipeline/sensor_stages.h"
 #include "warp/schedule.h"
 
 namespace scanlight {

@@ -1,5 +1,6 @@
 #include "backend/cuda/executor.h"
 
+#include <bit>
 #include <cstring>
 
 #include "base/fail.h"
@@ -67,6 +68,14 @@ void CudaExecutor::download(void* target, const void* source, std::size_t bytes)
 
 void CudaExecutor::fill(void* target, int byte, std::size_t bytes) {
   check_cuda(cudaMemsetAsync(target, byte, bytes, stream_.get()));
+}
+
+void CudaExecutor::wait_for(std::uintptr_t stream) const noexcept {
+  cudaEvent_t reached = nullptr;
+  if (cudaEventCreateWithFlags(&reached, cudaEventDisableTiming) != cudaSuccess) return;  // The process is ending.
+  cudaEventRecord(reached, std::bit_cast<cudaStream_t>(stream));
+  cudaStreamWaitEvent(stream_.get(), reached);
+  cudaEventDestroy(reached);
 }
 
 void CudaExecutor::finish() {

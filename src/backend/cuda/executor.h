@@ -26,6 +26,7 @@ class CudaExecutor {
   void download(void* target, const void* source, std::size_t bytes);
   void fill(void* target, int byte, std::size_t bytes);
   void finish();
+  void wait_for(std::uintptr_t stream) const noexcept;
 
   template <class Kernel>
   void for_each(int count, const Kernel& kernel);

@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <cstring>
+#include <numeric>
 #include <string>
 
 #include "exec/executor.h"
@@ -26,6 +27,9 @@ struct CpuExecutor {
   static void download(void* target, const void* source, std::size_t bytes) { std::memcpy(target, source, bytes); }
   static void fill(void* target, int byte, std::size_t bytes) { std::memset(target, byte, bytes); }
   static void finish() {}
+  static void exclusive_scan(Span<std::uint32_t> values) {
+    std::exclusive_scan(values.data, values.data + values.size, values.data, 0U);
+  }
 
   template <class Kernel>
   static void for_each(int count, const Kernel& kernel) {

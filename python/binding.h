@@ -1,0 +1,42 @@
+// What the files of bindings share.
+#pragma once
+
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/array.h>
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+#include <scanlight/scanlight.h>
+
+namespace scanlight::python {
+
+namespace nb = nanobind;
+
+// Every call that may wait for a scene lets go of the interpreter, whose lock a progress callback needs.
+using Released = nb::call_guard<nb::gil_scoped_release>;
+using Poses = nb::ndarray<const double, nb::shape<-1, 4, 4>, nb::c_contig, nb::device::cpu>;
+
+/// Passes progress on, if `callback` is not None, and lets Ctrl-C through.
+inline Progress progress_for(nb::handle callback) {
+  return [callback](std::string_view step, double fraction) {
+    const nb::gil_scoped_acquire acquired;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!callback.is_none()) callback(step, fraction);
+  };
+}
+
+template <class Group>
+nb::class_<Group> bind_group(nb::module_& module, const char* name) {
+  return nb::class_<Group>(module, name).def(nb::init<>()).def("describe", describe<Group>).def("set", set<Group>);
+}
+
+inline std::span<const Pose> poses_of(const Poses& poses) {
+  return {reinterpret_cast<const Pose*>(poses.data()), poses.shape(0)};
+}
+
+/// Adds cameras, lidars, trajectories and rigs, and the functions of a scene that take them.
+void bind_sensors(nb::module_& module, nb::class_<Scene>& scene);
+
+}  // namespace scanlight::python

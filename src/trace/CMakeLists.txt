@@ -1,0 +1,1 @@
+scanlight_module(trace USES sl_surface hwy::hwy_contrib)

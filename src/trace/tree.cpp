@@ -1,0 +1,98 @@
+// Items are sorted along a Morton curve and split where their codes first differ (Lauterbach et al. 2009). Each level
+// of the code also says whether an item is large for it (Vinkler et al. 2017), so that a wall does not widen the boxes
+// of the small things in front of it.
+
+#include "trace/tree.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+
+#include <algorithm>
+
+#include "base/fail.h"
+
+namespace scanlight {
+namespace {
+
+constexpr int kLevels = 11, kIndexBits = 20;
+constexpr float kLastCell = (1 << kLevels) - 1;
+
+/// Bit i goes to bit 4 i.
+std::uint64_t spread(std::uint64_t bits) {
+  bits = (bits | bits << 24) & 0x000000FF000000FF;
+  bits = (bits | bits << 12) & 0x000F000F000F000F;
+  bits = (bits | bits << 6) & 0x0303030303030303;
+  return (bits | bits << 3) & 0x1111111111111111;
+}
+
+std::vector<std::uint64_t> sorted_keys(std::span<const Box<float>> boxes) {
+  Box<float> centres;
+  for (const Box<float>& box : boxes) centres.extend(box.low + box.high);
+  const Vec3f size = centres.size();
+  const float scale = kLastCell / max(max_component(size), 1e-30F);
+  std::array axes{0, 1, 2};
+  std::ranges::stable_sort(axes, {}, [&](int axis) { return size[axis]; });
+
+  std::vector<std::uint64_t> keys(boxes.size());
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    const std::array cell = to_array((boxes[i].low + boxes[i].high - centres.low) * scale);
+    const auto whole = [](float x) { return static_cast<std::uint32_t>(clamp(x, 0.0F, kLastCell)); };
+    std::uint64_t code = spread(std::bit_floor(whole(max_component(boxes[i].size()) * scale / 2))) << 3;
+    for (int rank = 0; rank < 3; ++rank) code |= spread(whole(cell[axes[rank]])) << rank;
+    keys[i] = code << kIndexBits | i;
+  }
+  hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
+  return keys;
+}
+
+struct Builder {
+  std::span<const Box<float>> boxes;
+  std::span<const std::uint64_t> keys;
+  std::span<const int> order;
+  int most_in_leaf;
+  std::vector<Node>& nodes;
+  std::size_t root = nodes.size();
+
+  /// Adds the node whose children hold the items before and from `middle`.
+  int join(int first, int middle, int end, Box<float>& bounds) {
+    const std::size_t index = nodes.size();
+    nodes.emplace_back();
+    Node node{};
+    for (int side = 0; side < 2; ++side) {
+      Box<float> box;
+      node.link[side] = side == 0 ? subtree(first, middle, box) : subtree(middle, end, box);
+      bounds.extend(box);
+      if (box.empty()) box = {{}, {}};
+      node.low[side] = box.low - abs(box.low) * kRoundingShare;
+      node.high[side] = box.high + abs(box.high) * kRoundingShare;
+    }
+    nodes[index] = node;
+    return static_cast<int>(index - root);
+  }
+
+  int subtree(int first, int end, Box<float>& bounds) {
+    if (end - first <= most_in_leaf) {
+      for (int i = first; i < end; ++i) bounds.extend(boxes[order[i]]);
+      return Node::leaf(first, end - first);
+    }
+    const std::uint64_t bit = std::bit_floor(keys[first] ^ keys[end - 1]);
+    const auto middle = std::partition_point(keys.begin() + first, keys.begin() + end,
+                                             [&](std::uint64_t key) { return (key & bit) == 0; });
+    return join(first, static_cast<int>(middle - keys.begin()), end, bounds);
+  }
+};
+
+}  // namespace
+
+std::vector<int> build_tree(std::span<const Box<float>> boxes, int most_in_leaf, std::vector<Node>& nodes) {
+  if (boxes.size() > 1 << kIndexBits) fail("{} things are more than one tree of rays can hold.", boxes.size());
+  const int count = static_cast<int>(boxes.size());
+  const std::vector<std::uint64_t> keys = boxes.empty() ? std::vector<std::uint64_t>() : sorted_keys(boxes);
+  std::vector<int> order(count);
+  std::ranges::transform(keys, order.begin(), [](std::uint64_t key) { return key & ((1 << kIndexBits) - 1); });
+  Builder builder{boxes, keys, order, most_in_leaf, nodes};
+  Box<float> bounds;
+  count <= most_in_leaf ? builder.join(0, count, count, bounds) : builder.subtree(0, count, bounds);
+  return order;
+}
+
+}  // namespace scanlight
