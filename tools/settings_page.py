@@ -19,7 +19,8 @@ GROUPS = [
     ("Lights", "Keys of an item under `lights`, or in `Scene.lights`.", _core.Light()),
     (
         "Lidar",
-        "Options of `lidar`, keys of a sensor, keywords of `Lidar.load` and `Scene.scan`. A preset or file brings its own rate and ranges.",
+        "Options of `lidar`, keys of a sensor, keywords of `Lidar.load` and `Scene.scan`. "
+        "A preset or file brings its own rate and ranges.",
         _core.LidarSettings(),
     ),
     ("Sensors", "Keys of an item under `sensors`, or in `Scene.sensors`.", _core.Sensor()),

@@ -107,6 +107,10 @@ void run_render(const Arguments& arguments) {
                         !arguments.filled.empty(),
                         !arguments.range.empty()};
   std::vector<PosedCamera> views = arguments.cameras.empty() ? std::vector<PosedCamera>() : named_cameras(arguments);
+  // Before the work, unless a scene file or the scene's size may still change the lens.
+  if (const Shot shot = arguments.shot.over();
+      shot.projection != Projection::orthographic && !shot.far && std::ranges::none_of(arguments.inputs, is_scene_file))
+    Camera::of(shot);
 
   const Scene scene = open_scene(arguments);
   refuse_if_empty(scene, arguments);

@@ -94,7 +94,7 @@ def _stats(core: _core.RayStats) -> dict[str, Any]:
 
 
 class Sweep:
-    """One sweep, or a batch. Lists have an entry for each return; those of sweep i run from `starts[i]` to `starts[i + 1]`.
+    """One sweep, or a batch. Lists have an entry for each return; those of sweep i start at `starts[i]`.
 
     Images are [rings, columns], with a leading axis for a batch and a last one of 2 for dual returns.
     """

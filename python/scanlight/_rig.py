@@ -38,7 +38,7 @@ class Trajectory:
         return np.array(self._core.times())
 
     def at(self, time: ArrayLike) -> NDArray[np.float64]:
-        """The pose at a time, or at each of several: along straight lines and great circles, and still beyond its ends."""
+        """The pose at a time, or at each of several: along straight lines and great circles, and still at the ends."""
         times = np.asarray(time, float)
         return np.array([self._core.at(each) for each in times.flat]).reshape(*times.shape, 4, 4)
 

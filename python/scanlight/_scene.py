@@ -255,7 +255,7 @@ class Scene(_settings.SettingsAsAttributes):
         at: float | None = None,
         **settings: Any,
     ) -> Hits:
-        """Casts rays [..., 3] in the world's frame, which broadcast against each other. Neighbours are fastest together."""
+        """Casts rays [..., 3] in the world's frame. Origins and directions broadcast against each other."""
         starts, ways = np.asarray(origins), np.asarray(directions)
         try:
             shape = np.broadcast_shapes(starts.shape, ways.shape)

@@ -261,7 +261,7 @@ RayHits Scene::cast_rays(std::span<const Double3> origins, std::span<const Doubl
   run(*state_, settings ? *settings : state_->settings,
       {.launches = launches,
        .rays = table,
-       .near_m = static_cast<float>(options.min_range),
+       .near_m = static_cast<float>(abs(options.min_range)),
        .detector = {.max_range_m = static_cast<float>(min(options.max_range, 1e12))},
        .images = {place(hits.range, Content::range, float()), place(hits.intensity, Content::intensity, float()),
                   place(hits.label, Content::labels, std::uint16_t())}},

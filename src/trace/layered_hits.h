@@ -105,7 +105,7 @@ struct DiscHits {
 template <class F>
 struct SplatHits {
   using I = IntOf<F>;
-  static constexpr int kLayers = 8;
+  static constexpr int kLayers = 6;
   F near, far, limit;
   F range_m;
   I echo = Echo::kNone;
@@ -133,14 +133,14 @@ struct SplatHits {
       const Vec3<F> start = whitened(fma(ray.direction, abreast, away_m)), step = whitened(ray.direction);
       const F per_step = reciprocal(dot(step, step)), further = -dot(start, step) * per_step, t = abreast + further;
       const Vec3<F> peak = fma(step, further, start);
-      const F log2_alpha = F(s.log2_opacity) - dot(peak, peak);
-      MaskOf<F> hit = log2_alpha >= kFaintestLog2Alpha && t >= near && t <= far;
+      const F halvings = dot(peak, peak);
+      MaskOf<F> hit = halvings <= s.most_halvings && t >= near && t <= far;
       if (!any(hit)) return;
 
       const Vec3<F> normal{fma(step.x, F(s.xx), fma(step.y, F(s.yx), step.z * s.zx)),
                            fma(step.y, F(s.yy), step.z * s.zy), step.z * s.zz};
-      const I word =
-          layers.pack(ray.target.label, ray.incidence_cosine(normal * per_step) * s.reflectance, fast_exp2(log2_alpha));
+      const I word = layers.pack(ray.target.label, ray.incidence_cosine(normal * per_step) * s.reflectance,
+                                 fast_exp2(F(s.log2_opacity) - halvings));
       layers.insert(hit && (t > near || word > word_at_near), t, word);
       F left = light;
       SL_UNROLL

@@ -108,9 +108,7 @@ struct RayPass {
   SL_HD void for_each_page(const SweepRecord& sweep, const Ray<F>& ray, const F& near, const F& far,
                            const Visit& visit) const {
     descend(&nodes[sweep.first_node], BoxTest<F>(ray.origin, ray.direction, rounding_of(ray.origin)), near, far,
-            [&](int first, int count) {
-              if (count > 0) visit(pages[sweep.first_page + first]);
-            });
+            [&](int first, int /*count*/) { visit(pages[sweep.first_page + first]); });
   }
 
  private:

@@ -22,7 +22,7 @@ struct HitPlanes {
 
 /// Carries what rays have gathered from one pass to the next, if the pages of a kind do not fit in memory together.
 struct Relay {
-  static constexpr int kMostFields = 24;
+  static constexpr int kMostFields = 20;
   std::uint32_t* fields = nullptr;  ///< Null if there is one pass.
   std::int64_t plane_size = 0;
   std::uint32_t* unfinished = nullptr;  ///< Not zero if the passes must run again.

@@ -12,7 +12,7 @@
 namespace scanlight {
 namespace {
 
-constexpr int kTrianglesInLeaf = 4, kDiscsInLeaf = 8, kSplatsInLeaf = 4;
+constexpr int kTrianglesInLeaf = 3, kDiscsInLeaf = 6, kSplatsInLeaf = 4;
 
 Vec3f linear_color(Word bytes) {
   const std::array<float, 256>& linear = linear_of_byte();
@@ -36,7 +36,7 @@ struct Unpacked {
 
   std::shared_ptr<const Page> pack(int most_in_leaf) const {
     std::vector<Node> nodes;
-    nodes.reserve(2 * boxes.size() / most_in_leaf);
+    nodes.reserve(2 * boxes.size() / (3 * most_in_leaf));
     const std::vector<int> order = build_tree(boxes, most_in_leaf, nodes);
     const auto words = [](const auto& items) { return static_cast<int>(std::span(items).size_bytes() / sizeof(Word)); };
     const int first_node = sizeof(TracedHeader) / sizeof(Word), first_record = first_node + words(nodes);
@@ -108,12 +108,16 @@ void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked
 }
 
 void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked<TracedSplat>& out) {
+  // A splat ends where its alpha is 1 / 255, or a sixteenth of its peak. What lies beyond would hardly move a median,
+  // and would double the splats that a ray meets.
+  constexpr float kFaintestLog2Alpha = -7.994353F, kMostHalvings = 4;
   constexpr double kHalvingLength = 1.1774100225;  // In standard deviations.
   const SplatPlanes planes(cluster, words);
   const Affine3f page_from_offset = out.page_from_offset(cluster);
   for (int i = 0; i < cluster.count; ++i) {
     const float log2_opacity = fast_log2(max(planes.opacity(i), 1e-6F));
-    if (log2_opacity <= kFaintestLog2Alpha) continue;
+    const float halvings = min(log2_opacity - kFaintestLog2Alpha, kMostHalvings);
+    if (halvings <= 0) continue;
     const Mat3d factor = cast<double>(planes.shape(i)) * (cluster.unit_m * kHalvingLength);
     Mat3d c = factor * transpose(factor);
     // A flat splat gets a thickness, so that it has an inverse.
@@ -125,11 +129,11 @@ void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked
     const Vec3f upper = cast<float>(Vec3d{xx, yx, yy});
     const Vec3f lower = cast<float>(Vec3d{-(lzx * xx + lzy * yx) * zz, -lzy * yy * zz, zz});
     const Vec3f centre_m = page_from_offset * to_float(planes.offset(i));
-    const Vec3f half_m =
-        cast<float>(Vec3d{sqrt(c.x.x), sqrt(c.y.y), sqrt(c.z.z)}) * (sqrt(log2_opacity - kFaintestLog2Alpha) * 1.002F);
+    const Vec3f half_m = cast<float>(Vec3d{sqrt(c.x.x), sqrt(c.y.y), sqrt(c.z.z)}) * (sqrt(halvings) * 1.002F);
     if (!is_finite(half_m + lower)) continue;
     const float reflectance = clamp(luminance(linear_from_srgb(planes.base_color(i))), 0.0F, 1.0F);
-    out.records.push_back({centre_m, log2_opacity, upper.x, upper.y, upper.z, lower.x, lower.y, lower.z, reflectance});
+    out.records.push_back(
+        {centre_m, log2_opacity, upper.x, upper.y, upper.z, lower.x, lower.y, lower.z, reflectance, halvings});
     out.boxes.push_back({centre_m - half_m, centre_m + half_m});
   }
 }
@@ -155,7 +159,7 @@ std::shared_ptr<const Page> trace_page(const PagedAsset& asset, const TraceStyle
 /// Of full clusters, in a tree whose leaves are half full.
 std::uint32_t words_per_cluster(const PagedAsset& asset) {
   const auto words = [](std::size_t record, int count, int most_in_leaf) {
-    return count * (record + 2 * sizeof(Node) / most_in_leaf) / sizeof(Word);
+    return count * (record + 2 * sizeof(Node) / (3 * most_in_leaf)) / sizeof(Word);
   };
   if (asset.info().kind == Kind::points) return words(sizeof(TracedDisc), kMaxClusterSize, kDiscsInLeaf);
   if (asset.info().kind == Kind::splats) return words(sizeof(TracedSplat), kMaxClusterSize, kSplatsInLeaf);

@@ -40,10 +40,8 @@ struct alignas(16) TracedSplat {
   /// The inverse of the covariance's lower Cholesky factor, scaled so that alpha halves at a length of 1.
   float xx, yx, yy, zx, zy, zz;
   float reflectance;
+  float most_halvings;  ///< Where it ends.
 };
-
-/// Splats fainter than this, where a ray passes them, do not count: 1 / 255.
-inline constexpr float kFaintestLog2Alpha = -7.994353F;
 
 /// Everything that decides what an asset's traced pages hold. Lengths are the asset's own.
 struct TraceStyle {

@@ -52,32 +52,51 @@ struct Builder {
   std::vector<Node>& nodes;
   std::size_t root = nodes.size();
 
-  /// Adds the node whose children hold the items before and from `middle`.
-  int join(int first, int middle, int end, Box<float>& bounds) {
+  struct Range {
+    int first = 0, end = 0;
+
+    int size() const { return end - first; }
+  };
+
+  int cut(const Range& range, bool evenly) const {
+    if (evenly) return range.first + range.size() / 2;
+    const std::uint64_t bit = std::bit_floor(keys[range.first] ^ keys[range.end - 1]);
+    return static_cast<int>(std::partition_point(keys.begin() + range.first, keys.begin() + range.end,
+                                                 [&](std::uint64_t key) { return (key & bit) == 0; }) -
+                            keys.begin());
+  }
+
+  /// Its children come of cutting the largest of them again and again.
+  int add_node(const Range& all, int depth, Box<float>& bounds) {
+    // Even cuts from here on keep the tree within the depth that a walk can hold.
+    const bool evenly = depth + ceil_div<int>(std::bit_width<unsigned>(all.size()), 2) >= Node::kMostDepth;
+    std::array<Range, Node::kChildren> children{all};
+    for (int count = 1; count < Node::kChildren; ++count) {
+      Range& largest = *std::ranges::max_element(children, {}, &Range::size);
+      if (largest.size() <= most_in_leaf) break;
+      children[count] = {cut(largest, evenly), largest.end};
+      largest.end = children[count].first;
+    }
+
     const std::size_t index = nodes.size();
     nodes.emplace_back();
     Node node{};
-    for (int side = 0; side < 2; ++side) {
+    for (int i = 0; i < Node::kChildren; ++i) {
+      const Range& child = children[i];
       Box<float> box;
-      node.link[side] = side == 0 ? subtree(first, middle, box) : subtree(middle, end, box);
+      if (child.size() > most_in_leaf) {
+        node.link[i] = add_node(child, depth + 1, box);
+      } else {
+        for (int item = child.first; item < child.end; ++item) box.extend(boxes[order[item]]);
+        node.link[i] = Node::leaf(child.first, child.size());
+      }
       bounds.extend(box);
-      if (box.empty()) box = {{}, {}};
-      node.low[side] = box.low - abs(box.low) * kRoundingShare;
-      node.high[side] = box.high + abs(box.high) * kRoundingShare;
+      node.centre[i] = box.empty() ? Vec3f{} : box.centre();
+      node.half[i] = box.empty() ? -Vec3f{kInfinity, kInfinity, kInfinity}
+                                 : fma(abs(box.low) + abs(box.high), kRoundingShare, box.size() * 0.5F);
     }
     nodes[index] = node;
     return static_cast<int>(index - root);
-  }
-
-  int subtree(int first, int end, Box<float>& bounds) {
-    if (end - first <= most_in_leaf) {
-      for (int i = first; i < end; ++i) bounds.extend(boxes[order[i]]);
-      return Node::leaf(first, end - first);
-    }
-    const std::uint64_t bit = std::bit_floor(keys[first] ^ keys[end - 1]);
-    const auto middle = std::partition_point(keys.begin() + first, keys.begin() + end,
-                                             [&](std::uint64_t key) { return (key & bit) == 0; });
-    return join(first, static_cast<int>(middle - keys.begin()), end, bounds);
   }
 };
 
@@ -91,7 +110,7 @@ std::vector<int> build_tree(std::span<const Box<float>> boxes, int most_in_leaf,
   std::ranges::transform(keys, order.begin(), [](std::uint64_t key) { return key & ((1 << kIndexBits) - 1); });
   Builder builder{boxes, keys, order, most_in_leaf, nodes};
   Box<float> bounds;
-  count <= most_in_leaf ? builder.join(0, count, count, bounds) : builder.subtree(0, count, bounds);
+  builder.add_node({0, count}, 0, bounds);
   return order;
 }
 

@@ -1,4 +1,4 @@
-// A binary tree of boxes, and the walk of rays through it. On the CPU the lanes of a vector walk together.
+// A tree of boxes, and the walk of rays through it. On the CPU the lanes of a vector walk together.
 #pragma once
 
 #include <span>
@@ -9,15 +9,15 @@
 
 namespace scanlight {
 
-/// The boxes of two children. A link is the index of a node, or a leaf: a run of items.
+/// The boxes of its children. A link is the index of a node, or a leaf: a run of items.
 struct alignas(16) Node {
-  static constexpr int kCountBits = 4, kMostDepth = 66;
-  Vec3f low[2], high[2];
-  int link[2];
+  static constexpr int kChildren = 4, kMostDepth = 16, kCountBits = 4;
+  Vec3f centre[kChildren];
+  Vec3f half[kChildren];  ///< Negative where there is no child.
+  int link[kChildren];
 
   static int leaf(int first, int count) { return ~(first << kCountBits | count); }
 };
-static_assert(sizeof(Node) == 64);
 
 /// Appends a tree, root first, whose links count from its root, and gives the order in which its leaves list the boxes.
 /// There may be no boxes, or up to 2^20.
@@ -44,70 +44,82 @@ SL_HD F rounding_of(const Vec3<F>& v) {
   return max_component(abs(v)) * kRoundingShare;
 }
 
+/// Distances along the ray are compared as integers, of which a GPU takes three at a time. That orders those that are
+/// not negative, and keeps the others below them.
 template <class F>
 class BoxTest {
  public:
+  using I = IntOf<F>;
+  static constexpr int kMissed = std::numeric_limits<int>::max();
+
   SL_HD BoxTest(const Vec3<F>& origin, const Vec3<F>& direction, const F& slack) {
     const auto invert = [](const F& x) { return reciprocal(select(abs(x) < 1e-18F, F(1e-18F), x)); };
-    const Vec3<F> pad{slack, slack, slack};
     inverse_ = {invert(direction.x), invert(direction.y), invert(direction.z)};
-    to_low_ = -(origin + pad) * inverse_;
-    to_high_ = (pad - origin) * inverse_;
+    before_ = fma(abs(inverse_), -slack, -origin * inverse_);
+    after_ = fma(abs(inverse_), slack, -origin * inverse_);
   }
 
-  /// Where the ray enters the box; infinite if it does not between `near` and `far`.
-  SL_HD F entry(const Vec3f& low, const Vec3f& high, F near, F far) const {
+  /// Where the ray enters the box, if it does between `near` and `far`.
+  SL_HD I entry(const Vec3f& centre, const Vec3f& half, I near, I far) const {
     SL_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
-      const F a = fma(F(low[axis]), inverse_[axis], to_low_[axis]),
-              b = fma(F(high[axis]), inverse_[axis], to_high_[axis]);
-      near = max(near, min(a, b));
-      far = min(far, max(a, b));
+      const F middle = centre[axis], reach = half[axis], rate = abs(inverse_[axis]);
+      near = max(near, as_int(fma(-rate, reach, fma(middle, inverse_[axis], before_[axis]))));
+      far = min(far, as_int(fma(rate, reach, fma(middle, inverse_[axis], after_[axis]))));
     }
-    return select(near <= far, near, F(kInfinity));
+    return select(near <= far, near, I(kMissed));
   }
 
  private:
-  Vec3<F> inverse_, to_low_, to_high_;
+  Vec3<F> inverse_, before_, after_;
 };
 
 /// Calls visit(first, count) for the leaves that a ray meets, roughly from near to far. That may lower `far`, which is
-/// finite.
+/// finite. `near` is not negative.
 template <class F, class Visit>
 SL_HD void descend(const Node* nodes, const BoxTest<F>& test, const F& near, const F& far, const Visit& visit) {
-  constexpr int kDone = std::numeric_limits<int>::min();
-  struct Waiting {
+  using I = IntOf<F>;
+  constexpr int kDone = std::numeric_limits<int>::min(), kMissed = BoxTest<F>::kMissed;
+  struct alignas(max(sizeof(I), std::size_t{8})) Waiting {
     union {
-      F entry;
+      I entry;
     };
     int link;
     SL_HD Waiting() {}  // Clearing the stack would cost as much as a short walk.
-  } stack[Node::kMostDepth];
-  int depth = 0;
+  } stack[(Node::kChildren - 1) * Node::kMostDepth + 1];
+  Waiting* top = stack;
   const auto pop = [&] {
-    while (depth > 0) {
-      if (any(stack[--depth].entry <= far)) return stack[depth].link;
+    while (top != stack) {
+      if (any((--top)->entry <= as_int(far))) return top->link;
     }
     return kDone;
   };
 
-  for (int link = 0; link != kDone; link = pop()) {
-    while (link >= 0) {
+  // One node and one leaf a turn: if the threads of a warp waited for all to reach a leaf, the rays that skim a surface
+  // would take twice as long, and the whole sweep waits for those.
+  for (int link = 0; link != kDone;) {
+    if (link >= 0) {
       const Node& node = read_global(nodes + link);
-      const F a = test.entry(node.low[0], node.high[0], near, far),
-              b = test.entry(node.low[1], node.high[1], near, far);
-      const bool meets_a = any(a < kInfinity), meets_b = any(b < kInfinity);
-      if (meets_a && meets_b) {
-        const bool b_first = any(b < a);
-        stack[depth].entry = b_first ? a : b;
-        stack[depth++].link = b_first ? node.link[0] : node.link[1];
-        link = b_first ? node.link[1] : node.link[0];
-      } else {
-        link = meets_a ? node.link[0] : meets_b ? node.link[1] : pop();
+      I nearest = test.entry(node.centre[0], node.half[0], as_int(near), as_int(far));
+      link = node.link[0];
+      SL_UNROLL
+      for (int i = 1; i < Node::kChildren; ++i) {
+        const I entry = test.entry(node.centre[i], node.half[i], as_int(near), as_int(far));
+        const bool is_nearer = any(entry < nearest);
+        const I later = is_nearer ? nearest : entry;
+        if (any(later != kMissed)) {
+          top->entry = later;
+          top++->link = is_nearer ? link : node.link[i];
+        }
+        nearest = is_nearer ? entry : nearest;
+        link = is_nearer ? node.link[i] : link;
       }
+      if (all(nearest == kMissed)) link = pop();
     }
-    if (link == kDone) return;
-    visit(~link >> Node::kCountBits, bit_field(~link, 0, Node::kCountBits));
+    if (link < 0 && link != kDone) {
+      visit(~link >> Node::kCountBits, bit_field(~link, 0, Node::kCountBits));
+      link = pop();
+    }
   }
 }
 

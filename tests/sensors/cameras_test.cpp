@@ -63,7 +63,7 @@ TEST_P(Cameras, ShowEveryKindLitAndShadowedAsAPinholeDoes) {
   add_three_balls(scene, 2000);
   scene.add(grid_mesh(1, 1, rectangle({-20, -20, -1.2}, {40, 0, 0}, {0, 40, 0})), {.label = 4});
   change(scene, [](Settings& settings) {
-    settings.shadows = true, settings.sun = {90, 35}, settings.colorize = Colorize::classes;
+    settings.shadows = true, settings.sky = 0.3, settings.sun = {90, 25}, settings.colorize = Colorize::classes;
   });
   const Pose pose = look_at({1, 0, 2}, {5, 0, -0.5});
   const Camera pinhole = Camera::pinhole(150, 100, 90);
@@ -79,7 +79,7 @@ TEST_P(Cameras, ShowEveryKindLitAndShadowedAsAPinholeDoes) {
       const std::size_t pixel = static_cast<int>(y) * pinhole.width + static_cast<int>(x);
       errors[plain.labels[pixel]].push_back(
           real.labels[i] == plain.labels[pixel] ? abs(real.color[3 * i] - plain.color[3 * pixel]) : 255);
-      shadowed += real.labels[i] == 4 && real.color[3 * i] < 0.8 * plain.color[0] ? 1 : 0;
+      shadowed += real.labels[i] == 4 && real.color[3 * i] < 0.85 * plain.color[3 * 20 * pinhole.width] ? 1 : 0;
     }
     for (const int label : {1, 2, 3, 4}) EXPECT_LE(quantile(errors[label], 0.6), 8) << label;
     EXPECT_GT(shadowed, 30);

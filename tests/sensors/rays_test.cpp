@@ -93,7 +93,7 @@ double median_range_m(const Splats& splats, const Vec3d& origin_m, const Vec3d& 
     const Vec3d start = whiten * (origin_m - to_vec(splats.positions[i])), step = whiten * direction;
     const double t = -dot(start, step) / dot(step, step),
                  alpha = splats.opacities[i] * std::exp(-square(length(start + step * t)) / 2);
-    if (t > 0 && alpha >= 1.0 / 255) hits.emplace_back(t, alpha);
+    if (t > 0 && alpha >= max(1.0 / 255, splats.opacities[i] / 16.0)) hits.emplace_back(t, alpha);
   }
   std::ranges::sort(hits);
   double light = 1;
