@@ -34,6 +34,8 @@ CPU_ROWS = {
     "import-las": Row("pdal", 7),
     "import-laz": Row("pdal", 3.3),
     "start": Row(target_ms=300),
+    "lidar": Row("open3d", 2, needs_data=False),
+    "simulate": Row(needs_data=False),
 }
 GPU_ROWS = {
     "points-full": Row("atomic-min kernel", target_ms=1.3, peer_ms=2.6, needs_data=False),
@@ -43,6 +45,8 @@ GPU_ROWS = {
     "splats-6M-close": Row("gsplat HiGS", target_ms=0.65, peer_ms=1.30),
     "splats-6M-large": Row("gsplat HiGS", target_ms=1.27, peer_ms=2.55),
     "splats-batch": Row("gsplat", target_ms=41, peer_ms=82),
+    "lidar-10M": Row("OptiX", target_ms=0.18, peer_ms=0.36, needs_data=False),
+    "simulate-gpu": Row(needs_data=False),
 }
 
 # These take minutes and tens of gigabytes, so they run only when named.
@@ -153,9 +157,54 @@ class Bench:
                     remark = f"{usage.wall_ms:.0f} ms on the clock, {usage.peak_mb:.0f} MB, picture {digest}"
                     yield Result(f"  {device} {memory}", usage.cpu_ms, remark=remark)
 
+    def lidar(self, name: str, row: Row) -> Iterator[Result]:
+        device, count, clock = ("cuda", "10000000", "wall_ms") if name in GPU_ROWS else ("cpu", "1000000", "cpu_ms")
+        first, *others = json_lines(
+            [self.build / "bin/scanlight-bench-lidar", device, count, self.folder, "mesh", "points", "splats"]
+        )
+        peer_ms = row.peer_ms
+        if row.times and self.peers:
+            script = Path(__file__).with_name("peers.py")
+            peer_ms = json_lines([self.peers / "bin/python", script, "open3d-rays", self.folder, name, "0"])[0][
+                "cpu_ms"
+            ]
+        yield Result(name, first[clock], peer_ms)
+        for line in others:
+            rays = 128 * 2048 * (64 if line["variant"].endswith("sweeps") else 1)
+            yield Result(f"  {line['variant']}", line[clock], remark=f"{rays / line[clock] / 1e3:,.0f} M rays/s")
+
+    def simulate(self, name: str) -> Iterator[Result]:
+        """Whole commands, each for two seconds of a drive, by the clock."""
+        program, scene, stats = self.build / "bin/scanlight", self.folder / "drive.yaml", self.folder / "drive.json"
+        subprocess.run([self.build / "bin/scanlight-bench-lidar", "cpu", "10000000", self.folder, "drive"], check=True)
+        command: list[str | Path] = [
+            program,
+            "simulate",
+            scene,
+            "--trajectory",
+            scene.with_suffix(".csv"),
+            "--stats",
+            stats,
+        ]
+        for label, output, *options in (
+            (name, "a.mcap"),
+            ("  zstd", "a.mcap", "--compression", "zstd"),
+            ("  folder", "a"),
+        ):
+            with tempfile.TemporaryDirectory(dir=self.folder) as scratch:
+                device = "cuda" if name in GPU_ROWS else "cpu"
+                usage = measure([*command, "-o", Path(scratch) / output, *options, "--device", device, "--quiet"])
+            report = json.loads(stats.read_text())
+            steps = ", ".join(f"{step} {report[step + '_seconds']:.2f} s" for step in ("render", "encode", "write"))
+            yield Result(
+                label, usage.wall_ms, remark=f"{usage.cpu_ms:.0f} ms of CPU; {steps}; {report['bytes'] / 1e6:.0f} MB"
+            )
+
     def run(self, name: str, row: Row) -> Iterator[Result]:
         if name == "start":
             return self.start()
+        if name.startswith(("lidar", "simulate")):
+            return self.lidar(name, row) if name.startswith("lidar") else self.simulate(name)
         if name == "import-1B":
             return self.billion()
         return self.imports(name) if name.startswith("import") else self.frames(name, row)

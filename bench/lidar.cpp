@@ -1,10 +1,11 @@
 // Times the lidar rows of docs/benchmarks.md, and prints a line of JSON for each. compare.py runs it.
 //
-// usage: scanlight-bench-lidar cpu|cuda TRIANGLES FOLDER [mesh|points|splats]...
+// usage: scanlight-bench-lidar cpu|cuda TRIANGLES FOLDER [mesh|points|splats|drive]...
 
 #include <fmt/format.h>
 
 #include <ctime>
+#include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
@@ -105,13 +106,29 @@ void time_embree(const Mesh& mesh) {
   });
 }
 
+/// Points, a rig and a drive over them at 15 m/s, for whole runs of `simulate`.
+void write_drive(const std::filesystem::path& folder, std::uint64_t count) {
+  write_terrain(folder / "drive.las", count);
+  import_asset({folder / "drive.las"}, folder / "drive.scan");
+  std::filesystem::remove(folder / "drive.las");
+  std::ofstream(folder / "drive.yaml") << "objects: [drive.scan]\n"
+                                          "sensors:\n"
+                                          "  - {name: front, camera: {size: [1920, 1080], fov: 90}, rate: 30}\n"
+                                          "  - {name: top, lidar: os1-128, columns: 2048, rate: 10}\n";
+  std::ofstream poses(folder / "drive.csv");
+  poses << "time,x,y,z,yaw\n";
+  for (int i = 0; i <= 20; ++i)
+    poses << fmt::format("{},{},455,{},{}\n", i / 10.0, 440 + 1.5 * i, terrain_height_m(440 + 1.5 * i, 455) + 2, i);
+}
+
 void run(const std::vector<std::string>& words) {
-  if (words.size() < 3) throw UsageError("give cpu|cuda TRIANGLES FOLDER [mesh|points|splats]...");
+  if (words.size() < 3) throw UsageError("give cpu|cuda TRIANGLES FOLDER [mesh|points|splats|drive]...");
   Resources resources;
   set(resources, "device", words[0]);
   const std::uint64_t count = std::stoull(words[1]);
   const std::filesystem::path folder = words[2];
   for (const std::string& kind : std::span(words).subspan(3)) {
+    if (kind == "drive") write_drive(folder, count);
     if (kind == "points") time_scene(kind, terrain_points(count), resources);
     if (kind == "splats") time_scene(kind, terrain_splats(count), resources);
     if (kind != "mesh") continue;

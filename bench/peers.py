@@ -1,6 +1,6 @@
 """Times a peer on a scene that scanlight-bench has kept as raw arrays. Runs in the peers' environment.
 
-usage: peers.py open3d|vtk FOLDER ROW FOCAL
+usage: peers.py open3d|open3d-rays|vtk FOLDER ROW FOCAL
 """
 
 import json
@@ -32,6 +32,25 @@ def open3d_points(read: Reader, focal: float) -> Render:
     def render(pose: NDArray[np.float64]) -> NDArray[Any]:
         image = cloud.project_to_rgbd_image(WIDTH, HEIGHT, intrinsics, o3d.core.Tensor(np.linalg.inv(pose)), 1.0, 1e6)
         return np.asarray(image.color)
+
+    return render
+
+
+def open3d_rays(read: Reader, _: float) -> Render:
+    """The rays are made once, and only their origin is written for each sweep."""
+    import open3d as o3d
+
+    scene = o3d.t.geometry.RaycastingScene()
+    scene.add_triangles(
+        o3d.core.Tensor(read("positions", "f8").astype(np.float32)), o3d.core.Tensor(read("triangles", "u4"))
+    )
+    up, around = np.meshgrid(np.radians(np.linspace(-25, 15, 128)), np.arange(2048) * np.pi / 1024, indexing="ij")
+    rays = np.zeros((128, 2048, 6), np.float32)
+    rays[..., 3:] = np.stack([np.cos(up) * np.cos(around), np.cos(up) * np.sin(around), np.sin(up)], -1)
+
+    def render(pose: NDArray[np.float64]) -> NDArray[Any]:
+        rays[..., :3] = pose[:3, 3]
+        return np.asarray(scene.cast_rays(o3d.core.Tensor.from_numpy(rays))["t_hit"].numpy() < 300)
 
     return render
 
@@ -81,7 +100,7 @@ def main() -> None:
         return np.fromfile(Path(folder) / f"{row}.{name}", dtype).reshape(-1, 3)
 
     poses = np.fromfile(Path(folder) / f"{row}.poses").reshape(-1, 4, 4)
-    render = {"open3d": open3d_points, "vtk": vtk_triangles}[peer](read, float(focal))
+    render = {"open3d": open3d_points, "open3d-rays": open3d_rays, "vtk": vtk_triangles}[peer](read, float(focal))
     if not render(poses[0]).any():
         sys.exit(f"{peer} drew nothing")
     times_ms = []

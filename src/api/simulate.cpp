@@ -120,6 +120,7 @@ SimulationReport Scene::simulate(const Trajectory& trajectory, const std::filesy
   SimulationReport result{.kept = std::erase_if(moments, [&](const Moment& moment) { return recorder->holds(moment); }),
                           .notes = notes_on_objects(*this, trajectory.state())};
 
+  if (!moments.empty()) device();  // Starting a GPU is no part of the time that frames take.
   Stopwatch rendering, encoding, writing;
   std::vector<std::optional<bool>> saw(plan.sensors.size());
   std::size_t next = 0;

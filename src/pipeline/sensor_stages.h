@@ -52,12 +52,13 @@ class SensorStages final : public Sensors {
                        slots = beams * request.detector.slots();
     RangeImages images = request.images;
     if (request.lists.xyz_m != nullptr) images.taken = taken_.resize(exec_, count * slots + 1).data;
-    // While the GPU casts one batch, the host plans the next.
-    const int most = static_cast<int>(max<std::int64_t>(
-        min<std::int64_t>(Exec::kPixelsPerBatch / 4 / beams, kMostRows / request.rays.rows) / samples, 1));
-    for (int first = 0; first < count; first += most)
-      cast_batch(request, request.launches.subspan(first, min(most, count - first)), samples,
-                 images.from(first * slots));
+    // While the GPU casts one batch, the host plans the next. So the first is small, and then they grow.
+    const auto most = static_cast<int>(max<std::int64_t>(
+        min<std::int64_t>(Exec::kPixelsPerBatch / beams, kMostRows / request.rays.rows) / samples, 1));
+    for (int first = 0, size = 0; first < count; first += size) {
+      size = min(count - first, clamp(3 * size, ceil_div(most, 8), most));
+      cast_batch(request, request.launches.subspan(first, size), samples, images.from(first * slots));
+    }
 
     ScanResult result{images.taken == nullptr ? std::vector<std::uint32_t>() : list_returns(request, images)};
     exec_.finish();

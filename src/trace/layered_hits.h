@@ -62,7 +62,6 @@ struct DiscHits {
 
   SL_HD void gather(const PageRay<F>& ray) {
     constexpr float kBandRadii = 0.6F, kLeastCosine = 0.125F;
-    const F per_length = reciprocal(length(ray.direction));
     ray.template for_each<TracedDisc>(near, far, [&](const TracedDisc& disc, int /*index*/) {
       const bool lone = dot(disc.normal, disc.normal) == 0;
       const Vec3<F> normal = lone ? ray.direction : cast<F>(disc.normal),
@@ -75,7 +74,7 @@ struct DiscHits {
 
       const F cosine = lone ? F(1) : ray.incidence_cosine(disc.normal);
       const F band_m =
-          per_length * kBandRadii * reciprocal(max(cosine, F(kLeastCosine)) * sqrt(disc.per_radius_squared));
+          ray.per_length * kBandRadii * reciprocal(max(cosine, F(kLeastCosine)) * sqrt(disc.per_radius_squared));
       far = select(hit, min(far, t + band_m), far);
       layers.insert(hit, t, layers.pack(ray.target.label, cosine * disc.reflectance, square(F(1) - falloff)));
     });
@@ -122,7 +121,7 @@ struct SplatHits {
   }
 
   SL_HD void gather(const PageRay<F>& ray) {
-    const F per_length_squared = reciprocal(dot(ray.direction, ray.direction));
+    const F per_length_squared = square(ray.per_length);
     ray.template for_each<TracedSplat>(near, far, [&](const TracedSplat& s, int /*index*/) {
       const auto whitened = [&](const Vec3<F>& v) {
         return Vec3<F>{v.x * s.xx, fma(v.x, F(s.yx), v.y * s.yy), fma(v.x, F(s.zx), fma(v.y, F(s.zy), v.z * s.zz))};

@@ -22,6 +22,8 @@ Box3d mapped(const Affine3d& map, const Box3d& box) {
   return {centre - half, centre + half};
 }
 
+bool is_similarity(const Mat3d& m) { return is_rotation(m * (1 / std::cbrt(determinant(m)))); }
+
 Box3d widened(const Box3d& box, double margin) {
   return {box.low - Vec3d{margin, margin, margin}, box.high + Vec3d{margin, margin, margin}};
 }
@@ -124,7 +126,7 @@ void RayPlan::add_target(const Launch& launch, const Subject& subject, std::span
   targets.push_back(
       {anchor, cast<float>(Affine3d{own_from_asset * asset_from_sweep.linear, own_from_asset * eye_from_anchor_m}),
        cast<float>(own_from_asset * info.grid.step_m), now_from_start.empty() ? kStill : static_cast<int>(keys.size()),
-       object.instance.appearance.label, subject.materials});
+       object.instance.appearance.label, subject.materials, is_similarity(own_from_asset * asset_from_sweep.linear)});
   for (const Affine3d& key : now_from_start) keys.push_back(cast<float>(inverse(key)));
 }
 
@@ -137,7 +139,7 @@ void RayPlan::link(std::span<const RayUse> pass, std::span<const Word* const> ad
     sweeps[i].first_node = static_cast<int>(nodes.size());
     boxes.clear();
     for (std::size_t use = first; use < pass.size() && pass[use].sweep == i; ++use) boxes.push_back(pass[use].box_m);
-    for (const int place : build_tree(boxes, 1, nodes))
+    for (const int place : build_tree(boxes, nullptr, 1, nodes))
       pages.push_back(
           {addresses.empty() ? nullptr : addresses[first + place], pass[first + place].target, first + place});
   }

@@ -39,6 +39,7 @@ struct Target {
   int first_key = kStill;  ///< Of the map from where it is to where it was as the sweep started.
   int label = 0;
   const Word* materials = nullptr;  ///< Null unless its triangles have coats.
+  bool keeps_angles = true;
 };
 
 struct TargetPage {
@@ -107,8 +108,8 @@ struct RayPass {
   template <class F, class Visit>
   SL_HD void for_each_page(const SweepRecord& sweep, const Ray<F>& ray, const F& near, const F& far,
                            const Visit& visit) const {
-    descend(&nodes[sweep.first_node], BoxTest<F>(ray.origin, ray.direction, rounding_of(ray.origin)), near, far,
-            [&](int first, int /*count*/) { visit(pages[sweep.first_page + first]); });
+    descend<false>(&nodes[sweep.first_node], ray.origin, ray.direction, rounding_of(ray.origin), near, far,
+                   [&](int first, int /*count*/) { visit(pages[sweep.first_page + first]); });
   }
 
  private:

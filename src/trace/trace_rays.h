@@ -31,6 +31,7 @@ struct Relay {
 
 template <template <class> class Hits>
 struct TraceRays {
+  static constexpr int kResidentTiles = std::is_same_v<Hits<float>, SplatHits<float>> ? 6 : 5;
   RayPass pass;
   HitPlanes out;
   Relay relay;

@@ -12,22 +12,59 @@
 namespace scanlight {
 namespace {
 
-constexpr int kTrianglesInLeaf = 3, kDiscsInLeaf = 6, kSplatsInLeaf = 4;
+constexpr int kTrianglesInLeaf = 4, kDiscsInLeaf = 6, kSplatsInLeaf = 6;
 
 Vec3f linear_color(Word bytes) {
   const std::array<float, 256>& linear = linear_of_byte();
   return {linear[bytes & 255], linear[bytes >> 8 & 255], linear[bytes >> 16 & 255]};
 }
 
+Vec3f normal_of(const TracedTriangle& triangle) { return unpack_direction<16>(triangle.normal); }
+Vec3f normal_of(const TracedDisc& disc) { return disc.normal; }
+/// The longest row of a flat splat's inverse factor lies along its normal.
+Vec3f normal_of(const TracedSplat& s) {
+  return std::ranges::max({Vec3f{s.xx, 0, 0}, Vec3f{s.yx, s.yy, 0}, Vec3f{s.zx, s.zy, s.zz}}, {},
+                          [](const Vec3f& row) { return dot(row, row); });
+}
+
+Vec2f extent_of(const TracedTriangle& triangle, const Vec3f& direction) {
+  const auto along = [&](int i) { return dot(to_float(triangle.corners[i]), direction); };
+  const float a = along(0), b = along(1), c = along(2);
+  return {min(a, min(b, c)), max(a, max(b, c))};
+}
+Vec2f extent_of(const TracedDisc& disc, const Vec3f& direction) {
+  const float middle = dot(disc.centre_m, direction);
+  const float half = sqrt((1.00001F - square(dot(disc.normal, direction))) / disc.per_radius_squared);
+  return {middle - half, middle + half};
+}
+Vec2f extent_of(const TracedSplat& s, const Vec3f& direction) {
+  const float z = direction.z / s.zz, y = (direction.y - s.zy * z) / s.yy,
+              x = (direction.x - s.yx * y - s.zx * z) / s.xx;
+  const float middle = dot(s.centre_m, direction), half = sqrt((x * x + y * y + z * z) * s.most_halvings) * 1.01F;
+  return {middle - half, middle + half};
+}
+
 /// The primitives of one page.
 template <class Record>
-struct Unpacked {
+struct Unpacked final : Shapes {
   const PagedAsset& asset;
   const TraceStyle& style;
   Vec3l origin;
   std::vector<Record> records;
   std::vector<Box<float>> boxes;
   std::vector<TriangleCoat> coats;
+
+  Unpacked(const PagedAsset& of, const TraceStyle& in, const Vec3l& from) : asset(of), style(in), origin(from) {}
+
+  Vec3f normal(int item) const override { return normal_of(records[item]); }
+  Vec2f extent(std::span<const int> items, const Vec3f& direction) const override {
+    Vec2f all{kInfinity, -kInfinity};
+    for (const int item : items) {
+      const Vec2f own = extent_of(records[item], direction);
+      all = {min(all.x, own.x), max(all.y, own.y)};
+    }
+    return all;
+  }
 
   Affine3f page_from_offset(const Cluster& cluster) const {
     const Vec3d& step_m = asset.info().grid.step_m;
@@ -37,7 +74,7 @@ struct Unpacked {
   std::shared_ptr<const Page> pack(int most_in_leaf) const {
     std::vector<Node> nodes;
     nodes.reserve(2 * boxes.size() / (3 * most_in_leaf));
-    const std::vector<int> order = build_tree(boxes, most_in_leaf, nodes);
+    const std::vector<int> order = build_tree(boxes, this, most_in_leaf, nodes);
     const auto words = [](const auto& items) { return static_cast<int>(std::span(items).size_bytes() / sizeof(Word)); };
     const int first_node = sizeof(TracedHeader) / sizeof(Word), first_record = first_node + words(nodes);
     const TracedHeader header{origin, first_record, first_record + words(records)};

@@ -46,6 +46,7 @@ std::vector<std::uint64_t> sorted_keys(std::span<const Box<float>> boxes) {
 
 struct Builder {
   std::span<const Box<float>> boxes;
+  const Shapes* shapes;
   std::span<const std::uint64_t> keys;
   std::span<const int> order;
   int most_in_leaf;
@@ -66,8 +67,17 @@ struct Builder {
                             keys.begin());
   }
 
-  /// Its children come of cutting the largest of them again and again.
-  int add_node(const Range& all, int depth, Box<float>& bounds) {
+  Node::Bounds bounds_of(const Range& range, const Box<float>& box, const Vec3f& normal) const {
+    if (box.empty()) return {{}, {-kInfinity, -kInfinity, -kInfinity, -kInfinity}};
+    const Vec2f extent = shapes == nullptr ? Vec2f{} : shapes->extent(order.subspan(range.first, range.size()), normal);
+    const float slack = rounding_of(max(abs(box.low), abs(box.high)));
+    const Vec3f centre = box.centre(), half = box.size() * 0.5F;
+    return {{centre.x, centre.y, centre.z, (extent.x + extent.y) / 2},
+            {half.x + slack, half.y + slack, half.z + slack, (extent.y - extent.x) / 2 + slack}};
+  }
+
+  /// Its children come of cutting the largest of them again and again. `normals` gets the sum of its items'.
+  int add_node(const Range& all, int depth, Box<float>& bounds, Vec3f& normals) {
     // Even cuts from here on keep the tree within the depth that a walk can hold.
     const bool evenly = depth + ceil_div<int>(std::bit_width<unsigned>(all.size()), 2) >= Node::kMostDepth;
     std::array<Range, Node::kChildren> children{all};
@@ -81,20 +91,23 @@ struct Builder {
     const std::size_t index = nodes.size();
     nodes.emplace_back();
     Node node{};
+    std::array<Box<float>, Node::kChildren> child_boxes;
     for (int i = 0; i < Node::kChildren; ++i) {
       const Range& child = children[i];
-      Box<float> box;
+      Vec3f own;
       if (child.size() > most_in_leaf) {
-        node.link[i] = add_node(child, depth + 1, box);
+        node.link[i] = add_node(child, depth + 1, child_boxes[i], own);
       } else {
-        for (int item = child.first; item < child.end; ++item) box.extend(boxes[order[item]]);
+        for (int item = child.first; item < child.end; ++item) child_boxes[i].extend(boxes[order[item]]);
         node.link[i] = Node::leaf(child.first, child.size());
+        if (shapes != nullptr && child.size() > 0)
+          own = normalize(shapes->normal(order[child.first])) * to_float(child.size());
       }
-      bounds.extend(box);
-      node.centre[i] = box.empty() ? Vec3f{} : box.centre();
-      node.half[i] = box.empty() ? -Vec3f{kInfinity, kInfinity, kInfinity}
-                                 : fma(abs(box.low) + abs(box.high), kRoundingShare, box.size() * 0.5F);
+      bounds.extend(child_boxes[i]);
+      normals = dot(normals, own) < 0 ? normals - own : normals + own;
     }
+    node.normal = normalize(normals);
+    for (int i = 0; i < Node::kChildren; ++i) node.bounds[i] = bounds_of(children[i], child_boxes[i], node.normal);
     nodes[index] = node;
     return static_cast<int>(index - root);
   }
@@ -102,15 +115,17 @@ struct Builder {
 
 }  // namespace
 
-std::vector<int> build_tree(std::span<const Box<float>> boxes, int most_in_leaf, std::vector<Node>& nodes) {
+std::vector<int> build_tree(std::span<const Box<float>> boxes, const Shapes* shapes, int most_in_leaf,
+                            std::vector<Node>& nodes) {
   if (boxes.size() > 1 << kIndexBits) fail("{} things are more than one tree of rays can hold.", boxes.size());
   const int count = static_cast<int>(boxes.size());
   const std::vector<std::uint64_t> keys = boxes.empty() ? std::vector<std::uint64_t>() : sorted_keys(boxes);
   std::vector<int> order(count);
   std::ranges::transform(keys, order.begin(), [](std::uint64_t key) { return key & ((1 << kIndexBits) - 1); });
-  Builder builder{boxes, keys, order, most_in_leaf, nodes};
+  Builder builder{boxes, shapes, keys, order, most_in_leaf, nodes};
   Box<float> bounds;
-  builder.add_node({0, count}, 0, bounds);
+  Vec3f normals;
+  builder.add_node({0, count}, 0, bounds, normals);
   return order;
 }
 

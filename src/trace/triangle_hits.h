@@ -24,7 +24,7 @@ struct TriangleHits {
   /// Corners are projected along the ray, each to the same bits in every triangle that has it. The two sides of an edge
   /// then see exactly opposite signs, so no ray slips between them (after Woop et al. 2013).
   SL_HD void gather(const PageRay<F>& ray) {
-    const F per_length = reciprocal(length(ray.direction));
+    const F per_length = ray.per_length;
     const std::array<Vec3<F>, 2> axes = across(ray.direction * per_length);
     const Vec3i page = cast<int>(ray.header.origin - ray.target.anchor);
     const F left = -dot(ray.origin, axes[0]), top = -dot(ray.origin, axes[1]);
@@ -32,15 +32,18 @@ struct TriangleHits {
       return fma(p.x, axis.x, fma(p.y, axis.y, fma(p.z, axis.z, start)));
     };
 
+    // A tie must not go to whichever came first: within a page the index decides, and between pages the echo.
+    const F earlier_far = far;
+    I winner = -1;
+    Vec3<F> shares;
     ray.template for_each<TracedTriangle>(near, far, [&](const TracedTriangle& triangle, int index) {
-      Vec3<F> corners[3];
-      F x[3], y[3];
-      SL_UNROLL
-      for (int i = 0; i < 3; ++i) {
-        corners[i] = cast<F>(to_float(triangle.corners[i] + page));
-        x[i] = project(corners[i], axes[0], left), y[i] = project(corners[i], axes[1], top);
-      }
-      Vec3<F> weights{x[1] * y[2] - y[1] * x[2], x[2] * y[0] - y[2] * x[0], x[0] * y[1] - y[0] * x[1]};
+      const auto corner = [&](int i) { return cast<F>(to_float(triangle.corners[i] + page)); };
+      const Vec3<F> corners[3] = {corner(0), corner(1), corner(2)};
+      const auto along = [&](const Vec3<F>& axis, const F& start) {
+        return Vec3<F>{project(corners[0], axis, start), project(corners[1], axis, start),
+                       project(corners[2], axis, start)};
+      };
+      Vec3<F> weights = cross(along(axes[0], left), along(axes[1], top));
       MaskOf<F> hit = min(weights.x, min(weights.y, weights.z)) >= 0.0F || max_component(weights) <= 0.0F;
       if (!any(hit)) return;
 
@@ -48,19 +51,26 @@ struct TriangleHits {
       const Vec3<F> point =
           fma(corners[1] - corners[0], weights.y, fma(corners[2] - corners[0], weights.z, corners[0] - ray.origin));
       const F t = dot(point, ray.direction) * (per_length * per_length);
-      hit = hit && t > near && t <= far;
-      if (!any(hit)) return;
-
-      const int shades = triangle.reflectances;
-      F reflectance =
-          dot(weights, cast<F>(Vec3f{from_root_byte(shades, 0), from_root_byte(shades, 1), from_root_byte(shades, 2)}));
-      if constexpr (Coated) apply_coat(ray, index, weights, hit, reflectance);
-      const I found =
-          Echo::pack(I(ray.target.label), reflectance * ray.incidence_cosine(unpack_direction<16>(triangle.normal)));
-      hit = hit && (t < far || found < echo);  // A tie must not go to whichever came first.
+      hit = hit && t > near && (t < far || (t == far && winner < index));
+      F coat = 1;
+      if constexpr (Coated) apply_coat(ray, index, weights, hit, coat);
       far = select(hit, t, far);
-      echo = select(hit, found, echo);
+      winner = select(hit, I(index), winner);
+      shares = select(hit, weights * coat, shares);
     });
+    if (!any(winner >= 0)) return;
+
+    constexpr int kWords = sizeof(TracedTriangle) / sizeof(Word);
+    const auto field = [&](std::size_t offset) {
+      return fetch(ray.words + ray.header.first_record + offset / sizeof(Word), max(winner, I(0)) * kWords);
+    };
+    const I shades = field(offsetof(TracedTriangle, reflectances));
+    const F reflectance =
+        dot(shares, Vec3<F>{from_root_byte(shades, 0), from_root_byte(shades, 1), from_root_byte(shades, 2)});
+    const I found =
+        Echo::pack(I(ray.target.label),
+                   reflectance * ray.incidence_cosine(unpack_direction<16>(field(offsetof(TracedTriangle, normal)))));
+    echo = select(winner >= 0 && (far < earlier_far || found < echo), found, echo);
   }
 
   /// Returns the lanes that must gather every page again.
@@ -73,7 +83,7 @@ struct TriangleHits {
   /// Cuts out what cameras see through.
   SL_HD static void apply_coat(const PageRay<F>& ray, int index, const Vec3<F>& weights, MaskOf<F>& hit,
                                F& reflectance) {
-    if (ray.target.materials == nullptr) return;
+    if (ray.target.materials == nullptr || !any(hit)) return;
     const TriangleCoat& coat =
         read_global(reinterpret_cast<const TriangleCoat*>(ray.words + ray.header.first_coat) + index);
     const MaterialRecord& material = material_at(ray.target.materials, coat.material);

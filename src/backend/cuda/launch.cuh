@@ -1,4 +1,4 @@
-// The three ways to launch a kernel, and the macros with which .cu files instantiate them.
+// The ways to launch a kernel, and the macros with which .cu files instantiate them.
 #pragma once
 
 #include "backend/cuda/executor.h"
@@ -33,7 +33,7 @@ struct CudaGroup {
   SL_DEVICE std::uint32_t most(std::uint32_t value) const { return ~least(~value); }
 };
 
-inline constexpr int kFlatThreads = 256, kPixelColumns = 32, kPixelRows = 4;
+inline constexpr int kFlatThreads = 256, kPixelColumns = 32, kPixelRows = 4, kTileColumns = 16, kTileRows = 8;
 
 template <class Kernel>
 __global__ void __launch_bounds__(kFlatThreads) run_flat(int count, const __grid_constant__ Kernel kernel) {
@@ -46,6 +46,15 @@ __global__ void __launch_bounds__(kPixelColumns* kPixelRows)
     run_pixels(Extent extent, const __grid_constant__ Kernel kernel) {
   const int x = blockIdx.y * kPixelColumns + threadIdx.x, y = blockIdx.z * kPixelRows + threadIdx.y;
   if (x < extent.width && y < extent.height) kernel(x, y, static_cast<int>(blockIdx.x));
+}
+
+/// For a kernel that chases pointers, on one layer: neighbours run together, and its registers are held to what lets
+/// Kernel::kResidentTiles tiles share a multiprocessor.
+template <class Kernel>
+__global__ void __launch_bounds__(kTileColumns* kTileRows, Kernel::kResidentTiles)
+    run_tiles(Extent extent, const __grid_constant__ Kernel kernel) {
+  const int x = blockIdx.x * kTileColumns + threadIdx.x, y = blockIdx.y * kTileRows + threadIdx.y;
+  if (x < extent.width && y < extent.height) kernel(x, y, 0);
 }
 
 template <class Kernel>
@@ -65,8 +74,13 @@ void CudaExecutor::for_each(int count, const Kernel& kernel) {
 // Layers go in x, the only dimension of a grid that may exceed 65,535.
 template <class Kernel>
 void CudaExecutor::for_each_pixel(const Extent& extent, const Kernel& kernel) {
-  const dim3 grid(extent.layers, ceil_div(extent.width, kPixelColumns), ceil_div(extent.height, kPixelRows));
-  run_pixels<<<grid, dim3(kPixelColumns, kPixelRows), 0, stream_.get()>>>(extent, kernel);
+  if constexpr (requires { Kernel::kResidentTiles; }) {
+    const dim3 grid(ceil_div(extent.width, kTileColumns), ceil_div(extent.height, kTileRows));
+    run_tiles<<<grid, dim3(kTileColumns, kTileRows), 0, stream_.get()>>>(extent, kernel);
+  } else {
+    const dim3 grid(extent.layers, ceil_div(extent.width, kPixelColumns), ceil_div(extent.height, kPixelRows));
+    run_pixels<<<grid, dim3(kPixelColumns, kPixelRows), 0, stream_.get()>>>(extent, kernel);
+  }
   check_cuda(cudaGetLastError());
 }
 
