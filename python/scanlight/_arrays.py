@@ -51,3 +51,19 @@ def rgb(name: str, values: ArrayLike, count: int) -> NDArray[Any]:
     if array.ndim in (1, 2) and array.shape[-1] == 4:
         array = array[..., :3]
     return shaped(name, np.broadcast_to(array, (count, 3)) if array.shape == (3,) else array, None, count, 3)
+
+
+def rays(origins: ArrayLike, directions: ArrayLike) -> tuple[NDArray[Any], NDArray[Any], tuple[int, ...]]:
+    """One origin or one for each ray, the directions, and the shape that the two broadcast to."""
+    starts, ways = np.asarray(origins), np.asarray(directions)
+    try:
+        shape = np.broadcast_shapes(starts.shape, ways.shape)
+    except ValueError:
+        shape = ()
+    if shape[-1:] != (3,) or starts.shape[-1:] != ways.shape[-1:]:
+        raise UsageError(f"origins {list(starts.shape)} and directions {list(ways.shape)} must fit one shape [..., 3].")
+    starts = shaped(
+        "origins", (starts if starts.size == 3 else np.broadcast_to(starts, shape)).reshape(-1, 3), float, None, 3
+    )
+    ways = shaped("directions", np.broadcast_to(ways, shape).reshape(-1, 3), float, None, 3)
+    return starts, ways, shape[:-1]

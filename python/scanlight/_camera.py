@@ -83,7 +83,8 @@ class Camera:
     @classmethod
     def _from_core(cls, core: _core.Camera) -> Self:
         values = {name: getattr(core, name) for name in cls.__dataclass_fields__}
-        return cls(**values | {"distortion": tuple(np.trim_zeros(core.distortion, "b"))})
+        values["distortion"] = tuple(np.trim_zeros(core.distortion, "b"))
+        return cls(**values)
 
     def _to_core(self) -> _core.Camera:
         core = _core.Camera()

@@ -11,6 +11,18 @@ from scanlight._assets import Path
 from scanlight._outputs import DeviceArray, as_array, shape_of
 
 
+def output_kinds(size: tuple[int, ...], linear: bool) -> dict[str, tuple[str, tuple[int, ...]]]:
+    """The type and shape of each output."""
+    return {
+        "color": ("float32" if linear else "uint8", (*size, 3)),
+        "depth": ("float32", size),
+        "range": ("float32", size),
+        "normals": ("float32", (*size, 3)),
+        "labels": ("uint16", size),
+        "filled": ("uint8", size),
+    }
+
+
 class Frame:
     """The outputs of one view, or of a batch with a leading axis. They stay valid for as long as they are held."""
 

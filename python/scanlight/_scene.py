@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scanlight import _core, _settings
-from scanlight._arrays import shaped
+from scanlight._arrays import rays, shaped
 from scanlight._assets import Asset, Path
 from scanlight._camera import Camera
-from scanlight._frame import Frame
+from scanlight._frame import Frame, output_kinds
 from scanlight._lidar import IMAGES, Hits, Lidar, Sweep, as_lidar
 from scanlight._outputs import lend
 from scanlight._rig import Stations, Trajectory, as_trajectory, sensor_from_core, sensor_to_core
@@ -188,16 +188,7 @@ class Scene(_settings.SettingsAsAttributes):
         if color not in ("srgb8", "linear", None):
             raise _core.UsageError(f'color cannot be {color!r}: give "srgb8", "linear" or None.')
         stations, out = Stations(pose, at), out or {}
-        size = (*stations.batch, camera.height, camera.width)
-        kinds = {
-            "color": ("float32" if color == "linear" else "uint8", (*size, 3)),
-            "depth": ("float32", size),
-            "range": ("float32", size),
-            "normals": ("float32", (*size, 3)),
-            "labels": ("uint16", size),
-            "filled": ("uint8", size),
-        }
-        lent = lend(out, kinds)
+        lent = lend(out, output_kinds((*stations.batch, camera.height, camera.width), color == "linear"))
         outputs, group = _core.Outputs(), self._read()
         outputs.color = _core.ColorFormat[color or "none"]
         for name, wanted in {
@@ -256,22 +247,10 @@ class Scene(_settings.SettingsAsAttributes):
         **settings: Any,
     ) -> Hits:
         """Casts rays [..., 3] in the world's frame. Origins and directions broadcast against each other."""
-        starts, ways = np.asarray(origins), np.asarray(directions)
-        try:
-            shape = np.broadcast_shapes(starts.shape, ways.shape)
-        except ValueError:
-            shape = ()
-        if shape[-1:] != (3,) or starts.shape[-1:] != ways.shape[-1:]:
-            raise _core.UsageError(
-                f"origins {list(starts.shape)} and directions {list(ways.shape)} must fit one shape [..., 3]."
-            )
-        starts = shaped(
-            "origins", (starts if starts.size == 3 else np.broadcast_to(starts, shape)).reshape(-1, 3), float, None, 3
-        )
-        ways = shaped("directions", np.broadcast_to(ways, shape).reshape(-1, 3), float, None, 3)
+        starts, ways, shape = rays(origins, directions)
         group = self._read()
         _settings.apply(settings, group)
-        return Hits(self._core.cast_rays(starts, ways, min_range, max_range, at, group), shape[:-1])
+        return Hits(self._core.cast_rays(starts, ways, min_range, max_range, at, group), shape)
 
     @property
     def sensors(self) -> tuple[dict[str, Any], ...]:

@@ -32,7 +32,8 @@ void OutputSet::adopt(Pictures& pictures, std::shared_ptr<void> memory) const {
   if (pictures.device != Device::cuda) return;
   pictures.copy_to_host = [scene = scene_, data = pictures.data, bytes = pictures.size_bytes()](void* target) {
     const std::scoped_lock copying(*scene->mutex);
-    scene->renderer().download(target, data.get(), bytes);
+    scene->arena.execute(
+        [&] { tbb::this_task_arena::isolate([&] { scene->renderer().download(target, data.get(), bytes); }); });
   };
   pictures.wait_for_stream = [scene = scene_](std::uintptr_t stream) { scene->made_renderer->wait_for_stream(stream); };
 }

@@ -4,7 +4,7 @@ file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzz.cpp)
 
 add_library(fuzz_readers INTERFACE)
 target_include_directories(fuzz_readers INTERFACE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(fuzz_readers INTERFACE sl_format sl_io_formats)
+target_link_libraries(fuzz_readers INTERFACE sl_format sl_io_formats sl_io_sensors)
 
 if(SCANLIGHT_SANITIZE MATCHES fuzzer)
   foreach(source IN LISTS fuzzers)

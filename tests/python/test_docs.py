@@ -44,6 +44,24 @@ def test_the_example_scene_renders(cli):
     assert picture("view.png").shape == (720, 1280, 3)
 
 
+@pytest.mark.usefixtures("_files_of_the_examples")
+@pytest.mark.parametrize("page", ["docs/lidar.md", "docs/cameras.md"])
+def test_sensor_examples_run(page):
+    (example,) = blocks(page, "python")
+    exec(example, {})
+
+
+@pytest.mark.usefixtures("_files_of_the_examples")
+def test_the_example_rig_drives(cli):
+    Path("scene.yaml").write_text(blocks("docs/simulate.md", "yaml")[0])
+    for name in ("drive.csv", "car.csv"):
+        Path(name).write_text(blocks("docs/simulate.md", "csv")[0])
+    assert (
+        "4 pictures and 1 sweeps"
+        in cli("simulate", "scene.yaml", "--trajectory", "drive.csv", "-o", "drive.mcap").stdout
+    )
+
+
 def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):

@@ -158,6 +158,7 @@ def test_ouster_files_are_flat_or_nested_and_in_millimetres():
     "content",
     [
         b"Channel,Elevation,Azimuth\n1,14.9,1.25\n2,-3,-1\n",
+        b"Azimuth,Elevation,Channel\n1.25,14.9,1\n-1,-3,2\n",
         b"EEFF,1,1\r\nLaser id,Elevation,Azimuth\r\n2,-3,-1\r\n1,14.9,1.25\r\n" + b"ab" * 32,
         "Channel;Elevation;Azimuth\n1;14,9;1,25\n\n2;-3;-1\n".encode("utf-16"),
     ],

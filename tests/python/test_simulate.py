@@ -148,6 +148,7 @@ def test_cameras_and_lidars_see_an_object_move(device):
         "0 1 2 3 0 0 0 1\n0.1 4 5 6 0 0 0.7071068 0.7071068 # turned\n",
         "1 0 0 1 0 1 0 2 0 0 1 3 \r\n0 -1 0 4 1 0 0 5 0 0 1 6\r\n",
         "\ufeffA drive\nyaw;t;x;y;z;roll;pitch\n0;0;1;2;3;0;0\n90;0,1;4;5;6;0;0\n;;;\n",
+        "time,x,y,z,yaw\n(ms),(m),(m),(cm),(deg)\n0,1,2,300,0\n100,4,5,600,90\n",
         "time_ms,x,y,z,yaw [rad]\n0,1,2,3,0\n100,4,5,6,1.5707963\n",
         "#timestamp [ns], p_RS_R_x [m], p_RS_R_y [m], p_RS_R_z [m], q_RS_w [], q_RS_x [], q_RS_y [], q_RS_z []\n"
         "0,1,2,3,1,0,0,0\n100000000,4,5,6,-0.7071068,0,0,-0.7071068\n",

@@ -1,5 +1,7 @@
 #include "backend/cuda/executor.h"
 
+#include <tbb/parallel_for.h>
+
 #include <bit>
 #include <cstring>
 
@@ -62,7 +64,10 @@ void CudaExecutor::download(void* target, const void* source, std::size_t bytes)
     check_cuda(cudaMemcpyAsync(staging_.get(), static_cast<const std::byte*>(source) + done, piece,
                                cudaMemcpyDeviceToHost, stream_.get()));
     finish();
-    std::memcpy(static_cast<std::byte*>(target) + done, staging_.get(), piece);
+    // One thread would take several times as long as the bus did.
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, piece, 1 << 20), [&](const auto& part) {
+      std::memcpy(static_cast<std::byte*>(target) + done + part.begin(), staging_.get() + part.begin(), part.size());
+    });
   }
 }
 

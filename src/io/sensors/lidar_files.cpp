@@ -100,14 +100,14 @@ Lidar read_ouster(const Document& file) {
 }
 
 /// Degrees, with azimuths clockwise and rings in the order of the channels.
-Lidar read_hesai(const NumberTable& table, std::size_t elevation, std::size_t azimuth) {
+Lidar read_hesai(const NumberTable& table, std::size_t channel, std::size_t elevation, std::size_t azimuth) {
   if (table.rows() > kMostBeams) table.fail(kMostBeams, "a lidar may have {} channels.", kMostBeams);
   std::vector<Beam> beams(table.rows());
   std::set<double> seen;
   double first = kInfinity;
-  for (std::size_t row = 0; row < table.rows(); ++row) first = min(first, table.at(row, 0) == 0 ? 0.0 : 1.0);
+  for (std::size_t row = 0; row < table.rows(); ++row) first = min(first, table.at(row, channel) == 0 ? 0.0 : 1.0);
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    const double ring = table.at(row, 0) - first;
+    const double ring = table.at(row, channel) - first;
     if (ring < 0 || ring >= static_cast<double>(beams.size()) || ring != std::floor(ring) || !seen.insert(ring).second)
       table.fail(row, "the channels must be numbered 1 to {}, each once.", beams.size());
     const Beam& beam = beams[static_cast<std::size_t>(ring)] = {table.at(row, elevation), -table.at(row, azimuth)};
@@ -117,18 +117,18 @@ Lidar read_hesai(const NumberTable& table, std::size_t elevation, std::size_t az
   return {{.min_range = 0.3}, std::move(beams), {}, 18000};
 }
 
-/// The first column is a time, or in some of Livox's own files just the number of the point.
-Lidar read_livox(const NumberTable& table, std::size_t azimuth_column, std::size_t zenith_column) {
+/// Its time is in seconds, or in some of Livox's own files just the number of the point.
+Lidar read_livox(const NumberTable& table, std::size_t time, std::size_t azimuth_column, std::size_t zenith_column) {
   constexpr double kUsualRate = 200'000;
   ScanPattern pattern;
   for (std::size_t row = 0; row < table.rows(); ++row) {
-    if (row > 0 && table.at(row, 0) < table.at(row - 1, 0)) table.fail(row, "time runs backwards here.");
+    if (row > 0 && table.at(row, time) < table.at(row - 1, time)) table.fail(row, "time runs backwards here.");
     const double azimuth = radians(table.at(row, azimuth_column)), zenith = radians(table.at(row, zenith_column));
     if (zenith < 0 || zenith > std::numbers::pi) table.fail(row, "a zenith angle must be 0 to 180 degrees.");
     pattern.directions.push_back(to_array(cast<float>(
         Vec3d{std::sin(zenith) * std::cos(azimuth), std::sin(zenith) * std::sin(azimuth), std::cos(zenith)})));
   }
-  const double rate = static_cast<double>(table.rows() - 1) / (table.at(table.rows() - 1, 0) - table.at(0, 0));
+  const double rate = static_cast<double>(table.rows() - 1) / (table.at(table.rows() - 1, time) - table.at(0, time));
   return {{.min_range = 0.1},
           {},
           std::make_shared<const ScanPattern>(std::move(pattern)),
@@ -149,8 +149,9 @@ Lidar read_lidar(const std::filesystem::path& path) {
   const NumberTable table(path, kWhat);
   const auto azimuth = table.find({"azimuth", "horizontaloffset", "horizontalangle"}), zenith = table.find({"zenith"}),
              elevation = table.find({"elevation", "verticalangle"});
-  if (azimuth && *azimuth > 0 && zenith > 0) return read_livox(table, *azimuth, zenith.value_or(0));
-  if (azimuth && *azimuth > 0 && elevation > 0) return read_hesai(table, elevation.value_or(0), *azimuth);
+  const auto time = table.find({"time"}), channel = table.find({"channel", "*id", "laser", "ring"});
+  if (time && azimuth && zenith) return read_livox(table, *time, *azimuth, *zenith);
+  if (channel && elevation && azimuth) return read_hesai(table, *channel, *elevation, *azimuth);
   table.fail_at_top("the heading must be Hesai's Channel,Elevation,Azimuth or Livox's Time/s,Azimuth/deg,Zenith/deg.");
 }
 

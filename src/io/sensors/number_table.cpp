@@ -18,13 +18,15 @@ std::vector<std::string_view> lines_of(std::string_view text) {
   return lines;
 }
 
+constexpr std::array<std::string_view, 9> kUnits{"s", "ms", "us", "ns", "m", "cm", "mm", "deg", "rad"};
+
+std::string plain(std::string_view text) {
+  std::string letters = to_lower(text);
+  std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
+  return letters;
+}
+
 NumberTable::Column column_named(std::string_view cell) {
-  constexpr std::array<std::string_view, 9> kUnits{"s", "ms", "us", "ns", "m", "cm", "mm", "deg", "rad"};
-  const auto plain = [](std::string_view text) {
-    std::string letters = to_lower(text);
-    std::erase_if(letters, [](unsigned char c) { return std::isalnum(c) == 0; });
-    return letters;
-  };
   std::size_t cut = cell.find_first_of("[(/");
   if (const std::size_t last = cell.find_last_of("_ ");
       cut == std::string_view::npos && last != cut && std::ranges::count(kUnits, plain(cell.substr(last))) > 0)
@@ -95,6 +97,11 @@ void NumberTable::read_heading(std::string_view line, std::size_t number) {
   Cells cells;
   dialect_.split(line.substr(std::min(line.find_first_not_of("#%/ "), line.size())), cells);
   if (cells.size() != columns_ || dialect_.count_numbers(cells) > 0) return;
+  const auto is_unit = [](std::string_view cell) { return std::ranges::count(kUnits, plain(cell)) > 0; };
+  if (!heading_.empty() && std::ranges::any_of(cells, is_unit)) {
+    for (std::size_t i = 0; i < columns_; ++i) heading_[i].unit = plain(cells[i]);
+    return;
+  }
   heading_.resize(columns_);
   std::ranges::transform(cells, heading_.begin(), column_named);
   heading_line_ = number;
