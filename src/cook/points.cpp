@@ -67,7 +67,7 @@ class PointBuilder {
       }
     }
     Branch branch;
-    branch.open.push_back({encode(surfels, 0), std::move(surfels)});
+    branch.open.push_back({encode(surfels, 0, 0), std::move(surfels)});
     return branch;
   }
 
@@ -88,7 +88,7 @@ class PointBuilder {
 
     // Rounding to an eighth of the spacing, or finer, is part of the error and usually lets a position fit one word.
     const int shift = max(std::ilogb(thinned.spacing_m / 8 / step_m()), 0);
-    Draft draft = encode(thinned.surfels, shift);
+    Draft draft = encode(thinned.surfels, shift, thinned.spare_count);
     spheres.push_back(draft.cluster.own.sphere);
     const double error_m = thinned.spacing_m + std::ldexp(step_m(), shift - 1);
     const Detail detail{enclose(spheres), max(static_cast<float>(error_m), child_error_m * 1.01F)};
@@ -102,13 +102,13 @@ class PointBuilder {
     branch.open.push_back({std::move(draft), std::move(thinned.surfels), level});
   }
 
-  Draft encode(const Surfels& surfels, int shift) const {
+  Draft encode(const Surfels& surfels, int shift, int spare_count) const {
     Draft draft;
     Cluster& cluster = draft.cluster;
     cluster.count = surfels.points.size();
     cluster.shift = shift;
-    cluster.attributes = attributes_;
-    cluster.margin_m = std::ranges::max(surfels.discs, {}, &Disc::radius_m).radius_m;
+    cluster.attributes = attributes_ | spare_count << kSpareCountShift;
+    cluster.margin_m = std::ranges::max(surfels.discs, {}, &Disc::radius_m).radius_m * (spare_count > 0 ? kSparseSpacing : 1);
     const std::vector<Vec3i> offsets = bound_cluster(grid_, cells_of<PointRecord>(grid_, surfels.points), cluster);
     draft.words.resize(PointPlanes<Word>(cluster, nullptr).word_count());
     const PointPlanes planes(cluster, draft.words.data());

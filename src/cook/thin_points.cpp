@@ -35,11 +35,31 @@ int number_cubes(std::span<const Vec3f> offsets_m, double side_m, std::vector<st
 }
 
 struct Cube {
+  Vec3i place;
   Vec3f offset_m, color, normal;
   float intensity = 0, count = 0, largest_radius_m = 0, spread_squared = 0;
   Word class_bits = 0;
-  bool on_surface = false;
+  bool on_surface = false, spare = false;
 };
+
+/// Marks every other cube, where two of its neighbours, which are then kept, can cover for it.
+void mark_spare(std::span<Cube> cubes) {
+  // A cluster's surface seldom spans more cubes than this; those of one that does are not marked.
+  constexpr int kSide = 64;
+  if (std::ranges::any_of(cubes, [](const Cube& cube) { return max_component(cube.place) >= kSide; })) return;
+  const int width = std::ranges::max(cubes, {}, [](const Cube& cube) { return cube.place.y; }).place.y + 3;
+  const int height = std::ranges::max(cubes, {}, [](const Cube& cube) { return cube.place.z; }).place.z + 3;
+  std::vector<std::uint64_t> rows(std::size_t{1} * width * height);
+  const auto row_of = [&](const Cube& cube) { return &rows[(cube.place.z + 1) * width + cube.place.y + 1]; };
+  for (const Cube& cube : cubes) *row_of(cube) |= std::uint64_t{1} << cube.place.x;
+  for (Cube& cube : cubes) {
+    const std::uint64_t* const row = row_of(cube);
+    int neighbours = 0;
+    for (const std::uint64_t bits : {row[0] << 1, row[0] >> 1, row[-1], row[1], row[-width], row[width]})
+      neighbours += static_cast<int>(bits >> cube.place.x & 1);
+    cube.spare = (cube.place.x + cube.place.y + cube.place.z) % 2 == 1 && neighbours >= 2;
+  }
+}
 
 }  // namespace
 
@@ -70,6 +90,7 @@ Thinned thin_points(const Surfels& all, double finest_m) {
   }
 
   const std::array<float, 256>& linear = linear_of_byte();
+  const auto per_m = static_cast<float>(1 / best_m);
   std::vector<Cube> sums(count);
   for (std::size_t i = 0; i < cubes.size(); ++i) {
     const PointRecord& point = all.points[i];
@@ -84,6 +105,7 @@ Thinned thin_points(const Surfels& all, double finest_m) {
     cube.largest_radius_m = max(cube.largest_radius_m, all.discs[i].radius_m);
     cube.on_surface = cube.on_surface || all.discs[i].patch != Patch::line;
     cube.class_bits = point.color & 0xFF000000;
+    cube.place = cast<int>(offsets_m[i] * per_m);
   }
   for (Cube& cube : sums) cube.offset_m = cube.offset_m / cube.count;
   for (std::size_t i = 0; i < cubes.size(); ++i) {
@@ -91,7 +113,10 @@ Thinned thin_points(const Surfels& all, double finest_m) {
     cube.spread_squared = max(cube.spread_squared, dot(offsets_m[i] - cube.offset_m, offsets_m[i] - cube.offset_m));
   }
 
-  Thinned result{.spacing_m = best_m};
+  mark_spare(sums);
+  const auto spare = std::ranges::stable_partition(sums, std::logical_not(), &Cube::spare);
+
+  Thinned result{.spacing_m = best_m, .spare_count = static_cast<int>(spare.size())};
   result.surfels.points.reserve(count);
   result.surfels.discs.reserve(count);
   for (const Cube& cube : sums) {

@@ -16,6 +16,7 @@ struct Surfels {
 struct Thinned {
   Surfels surfels;
   double spacing_m = 0;
+  int spare_count = 0;  ///< Of the last points; see kSparseSpacing.
 };
 
 /// At most a cluster's worth of points: the means of the occupied cubes of about the finest lattice that allows it,

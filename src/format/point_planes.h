@@ -10,14 +10,18 @@ enum PointAttribute : std::uint16_t { has_colors = 1, has_intensities = 2, has_c
 
 inline constexpr float kMostLift = 1.0F / 3;
 
+/// Halfway between two levels of detail. A thinned cluster ends with spare points, like the black squares of a chess
+/// board, and the high byte of its attributes counts them. Without them, its spacing and radii are this much larger.
+inline constexpr float kSparseSpacing = 1.4142136F;
+inline constexpr int kSpareCountShift = 8;
+
 /// A cluster of points. Each is a two-sided disc.
 ///
 ///   position   1 to 3 planes
 ///   colour     red, green, blue (sRGB) and class, a byte each from the lowest
 ///   disc       16 bits of normal, a byte of lift, and a byte r: the radius is margin_m * 2^(-r / 16). The disc's
-///   centre
-///              lies (lift - 128) / 384 radii along the normal from the point, on the surface that its neighbours
-///              suggest. A lift of 0 marks a lone point, which belongs to no surface.
+///              centre lies (lift - 128) / 384 radii along the normal from the point, on the surface that its
+///              neighbours suggest. A lift of 0 marks a lone point, which belongs to no surface.
 ///   intensity  two points a word, if the cluster has intensities
 template <class W>
 struct PointPlanes : PositionPlanes<W> {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "exec/executor.h"
-#include "math/fast.h"
+#include "math/packing.h"
 #include "sensor/lens.h"
 #include "surface/gbuffer.h"
 
@@ -44,7 +44,7 @@ struct ShadowMaps {
     for (int i = first; i <= last; ++i) {
       const F weight = select(wanted && level == i, F(1) - fade, select(wanted && level + 1 == i, fade, F(0)));
       if (any(weight > 0.0F) && cascades[i].depths_m != nullptr)
-        shade = fma(blocked(cascades[i], point_m, facing), weight, shade);
+        shade = fma(blocked(cascades[i], weight > 0.0F, point_m, facing), weight, shade);
     }
     return F(1) - shade;
   }
@@ -53,26 +53,58 @@ struct ShadowMaps {
   /// Nine comparisons under a quadratic B-spline. Each is with the surface's own plane at that texel, so the bias can
   /// be under a texel at any slope.
   template <class F>
-  SL_HD static F blocked(const Cascade& cascade, const Vec3<F>& point_m, const Vec3<F>& normal) {
+  SL_HD static F blocked(const Cascade& cascade, const MaskOf<F>& wanted, const Vec3<F>& point_m, const Vec3<F>& normal) {
     const float texel_m = cascade.texel_m;
     const Vec3<F> p = fma(normal, F(0.6F * texel_m), point_m) - cast<F>(cascade.origin_m);
     const F u = clamp(p.x * reciprocal(texel_m), F(1), F(to_float(cascade.width) - 1.5F));
     const F v = clamp(p.y * reciprocal(texel_m), F(1), F(to_float(cascade.height) - 1.5F));
     const F s = u - floor(u), t = v - floor(v), per_tilt = reciprocal(max(-normal.z, F(0.15F))) * texel_m;
     const IntOf<F> centre = floor_to_int(v) * cascade.width + floor_to_int(u);
+    const F lift_m = per_tilt * 0.6F;  // Along the light, from the surface to `p`.
     const auto spline = [](const F& f, int i) {
       return i < 0 ? square(F(1) - f) * 0.5F : i > 0 ? f * f * 0.5F : fma(f, F(1) - f, F(0.5F));
     };
-    F sum = 0;
+    F sum = 0, highest_m = 0;
+    Vec2<F> rise;
     SL_UNROLL
     for (int i = 0; i < 9; ++i) {
       const int dx = i % 3 - 1, dy = i / 3 - 1;
       const F deeper_m = fma(normal.x, F(to_float(dx) + 0.5F) - s, normal.y * (F(to_float(dy) + 0.5F) - t)) * per_tilt;
-      const F own_m = p.z + min(deeper_m, F(0)) - 0.5F * texel_m;
-      sum = sum + select(fetch(cascade.depths_m + dy * cascade.width + dx, centre) < own_m,
-                         spline(s, dx) * spline(t, dy), F(0));
+      const F ahead_m = p.z - fetch(cascade.depths_m + dy * cascade.width + dx, centre);
+      sum = sum + select(ahead_m + min(deeper_m, F(0)) > 0.5F * texel_m, spline(s, dx) * spline(t, dy), F(0));
+      const F height_m = max(ahead_m + deeper_m + lift_m, F(0));
+      if (dx != 0) rise.x = dx > 0 ? rise.x + height_m : rise.x - height_m;
+      if (dy != 0) rise.y = dy > 0 ? rise.y + height_m : rise.y - height_m;
+      highest_m = max(highest_m, height_m);
     }
-    return sum;
+    const MaskOf<F> by_a_wall = wanted && sum < 0.999F && highest_m > 0.5F * texel_m;
+    if (!any(by_a_wall)) return sum;
+    return max(sum, select(by_a_wall, behind_wall(cascade, point_m - cast<F>(cascade.origin_m), normal, rise), F(0)));
+  }
+
+  /// The filter and the bias would let light through the foot of a thin wall. So the wall's plane is read from the
+  /// texels that lie towards `rise`, and followed back to the point.
+  template <class F>
+  SL_HD static F behind_wall(const Cascade& cascade, const Vec3<F>& point_m, const Vec3<F>& normal,
+                             const Vec2<F>& rise) {
+    const float per_texel = reciprocal(cascade.texel_m);
+    const Vec3<F> p = point_m * per_texel;
+    const F step_x = with_sign_of(F(1), rise.x), step_y = with_sign_of(F(1), rise.y);
+    const F x = clamp(floor(p.x) + step_x, F(1), F(to_float(cascade.width - 2)));
+    const F y = clamp(floor(p.y) + step_y, F(1), F(to_float(cascade.height - 2)));
+    const auto ahead = [&](const F& column, const F& row) {
+      return p.z - fetch(cascade.depths_m, round_to_int(row) * cascade.width + round_to_int(column)) * per_texel;
+    };
+    const F corner = ahead(x, y), beside = ahead(x + step_x, y), below = ahead(x, y + step_y);
+    const F dx = x + 0.5F - p.x, dy = y + 0.5F - p.y;
+    const F here = corner - (beside - corner) * step_x * dx - (below - corner) * step_y * dy;
+    const auto height = [&](const F& there, const F& right, const F& down) {
+      return fma(normal.x, right, fma(normal.y, down, -normal.z * there));
+    };
+    const F lowest = min(height(corner, dx, dy), min(height(beside, dx + step_x, dy), height(below, dx, dy + step_y)));
+    const F highest = max(height(beside, dx + step_x, dy), height(below, dx, dy + step_y));
+    // Farther from the wall, the filter alone is right, and softer.
+    return select(lowest > 0.0F && highest > 1.0F && here > -0.3F, clamp(fma(here, F(-0.25F), F(2.5F)), F(0), F(1)), F(0));
   }
 };
 

@@ -43,11 +43,24 @@ SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, Cam
   return lens.bound(box, size.least_px);
 }
 
+SL_HD Selector selector_for(const Pass& pass, const Draw& draw) {
+  return {pass.lens, pass.refinement, *draw.placement, pass.views[draw.placement->view].pixel_error};
+}
+
+/// How many primitives of a cluster in the cut are drawn.
+SL_HD int selected_count(const Pass& pass, const Draw& draw) {
+  const Cluster& cluster = *draw.cluster;
+  const int spare = pass.technique == Technique::discs ? cluster.attributes >> kSpareCountShift : 0;
+  const bool sparse =
+      spare > 0 && selector_for(pass, draw).accepts({cluster.own.sphere, cluster.own.error_m * kSparseSpacing});
+  return sparse ? max(cluster.count - spare, 1) : cluster.count;
+}
+
 /// The footprint within the pass's window of a candidate that is in the cut, and otherwise an empty one.
 SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
   const Cluster& cluster = *draw.cluster;
   const Placement& placement = *draw.placement;
-  const Selector selector{pass.lens, pass.refinement, placement, pass.views[placement.view].pixel_error};
+  const Selector selector = selector_for(pass, draw);
   if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own)) return {};
 
   const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
@@ -55,7 +68,7 @@ SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
       footprint_of(pass.lens, *draw.appearance, placement.box_in_camera(cluster.origin, size, cluster.margin_m));
   // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.
   if (!pass.drawn.empty() && !footprint.rect.empty() && pass.window.contains(footprint.rect.x0, footprint.rect.y0)) {
-    accumulate(pass.drawn[placement.view], cluster.count);
+    accumulate(pass.drawn[placement.view], selected_count(pass, draw));
   }
   footprint.rect = footprint.rect.clipped_to(pass.window);
   return footprint;

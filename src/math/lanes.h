@@ -56,6 +56,9 @@ SL_HD void put(std::uint32_t* array, int index, int value) { array[index] = valu
 /// The fields of an element of an interleaved array, such as an RGB picture.
 template <int Fields>
 SL_HD std::array<float, Fields> fetch_fields(const float* array, int index) {
+#ifdef __CUDA_ARCH__
+  if constexpr (Fields % 4 == 0) array = static_cast<const float*>(__builtin_assume_aligned(array, 16));
+#endif
   std::array<float, Fields> fields{};
   SL_UNROLL
   for (int i = 0; i < Fields; ++i) fields[i] = array[Fields * std::int64_t{index} + i];

@@ -189,6 +189,14 @@ SL_HD std::array<Floats, Fields> fetch_fields(const float* array, Run run) {
   if constexpr (Fields == 2) hn::LoadInterleaved2(Floats::kTag, first, f[0].raw, f[1].raw);
   if constexpr (Fields == 3) hn::LoadInterleaved3(Floats::kTag, first, f[0].raw, f[1].raw, f[2].raw);
   if constexpr (Fields == 4) hn::LoadInterleaved4(Floats::kTag, first, f[0].raw, f[1].raw, f[2].raw, f[3].raw);
+  if constexpr (Fields == 8) {
+    const std::array low = fetch_fields<4>(first, Run{0}), high = fetch_fields<4>(first, Run{kLanes});
+    SL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      f[i] = hn::ConcatEven(Floats::kTag, high[i].raw, low[i].raw);
+      f[i + 4] = hn::ConcatOdd(Floats::kTag, high[i].raw, low[i].raw);
+    }
+  }
   return f;
 }
 template <class Index>
@@ -196,13 +204,17 @@ SL_HD std::array<Floats, 2> fetch_key(const std::uint64_t* keys, const Index& in
   return fetch_fields<2>(reinterpret_cast<const float*>(keys), index);
 }
 
-/// Adds the four bytes of a word, times a weight, to four floats.
-SL_HD void add_weighted_bytes(float* sums, const std::int32_t* word, float weight) {
-  const hn::FixedTag<float, 4> four;
-  const auto bytes = hn::LoadU(hn::FixedTag<std::uint8_t, 4>(), reinterpret_cast<const std::uint8_t*>(word));
-  const auto values = hn::ConvertTo(four, hn::PromoteTo(hn::FixedTag<std::int32_t, 4>(), bytes));
-  hn::StoreU(hn::MulAdd(values, hn::Set(four, weight), hn::LoadU(four, sums)), four, sums);
+/// Adds the eight bytes of two words, times a weight, to eight floats.
+SL_HD void add_weighted_bytes(float* sums, const std::int32_t* words, float weight) {
+  const hn::CappedTag<float, 8> tag;
+  const auto* const bytes = reinterpret_cast<const std::uint8_t*>(words);
+  for (int i = 0; i < 8; i += hn::MaxLanes(tag)) {
+    const auto values = hn::PromoteTo(hn::Rebind<std::int32_t, decltype(tag)>(),
+                                      hn::LoadU(hn::Rebind<std::uint8_t, decltype(tag)>(), bytes + i));
+    hn::StoreU(hn::MulAdd(hn::ConvertTo(tag, values), hn::Set(tag, weight), hn::LoadU(tag, sums + i)), tag, sums + i);
+  }
 }
+SL_HD void put2(std::int32_t* pairs, Ints a, Ints b) { hn::StoreInterleaved2(a.raw, b.raw, Ints::kTag, pairs); }
 
 /// Sets `count` keys.
 SL_HD void fill_keys(std::uint64_t* keys, int count, std::uint64_t key) {

@@ -3,13 +3,22 @@
 #pragma once
 
 #include "format/point_planes.h"
+#include "lod/select.h"
 #include "raster/visibility.h"
-#include "scene/pass.h"
 
 namespace scanlight {
 
 /// A disc that faces the camera with this radius covers at least one pixel's centre.
 inline constexpr float kLoneRadiusPx = 0.71F;
+
+/// Where a pixel's ray meets a disc.
+template <class F>
+struct DiscSample {
+  MaskOf<F> covered;
+  IntOf<F> x, y;
+  F depth_m;
+  F falloff;  ///< The square of the distance from the centre, in radii.
+};
 
 template <class F>
 struct CameraDisc {
@@ -45,10 +54,7 @@ struct CameraDisc {
     return rect.clipped_to(window);
   }
 
-  /// Calls sink(covered, depth_m, distance from the centre squared, in radii) for one pixel.
-  template <class Sink>
-  SL_HD void sample(const Lens& lens, const MaskOf<F>& active, const IntOf<F>& x, const IntOf<F>& y,
-                    const Sink& sink) const {
+  SL_HD DiscSample<F> sample(const Lens& lens, const MaskOf<F>& active, const IntOf<F>& x, const IntOf<F>& y) const {
     // From the point of the ray at the centre's depth, so that small terms stay small.
     const Vec2<F> plane = lens.on_image_plane(x, y), slope = lens.perspective ? plane : Vec2<F>{};
     const F scale = lens.perspective ? centre_m.z : F(1);
@@ -57,7 +63,32 @@ struct CameraDisc {
         -fma(axis.x, aside_x, axis.y * aside_y) * reciprocal(fma(axis.x, slope.x, fma(axis.y, slope.y, axis.z)));
     const Vec3<F> offset_m{fma(slope.x, deeper_m, aside_x), fma(slope.y, deeper_m, aside_y), deeper_m};
     const F falloff = dot(offset_m, offset_m) * reciprocal(radius_m * radius_m), depth_m = centre_m.z + deeper_m;
-    sink(active && falloff <= 1.0F && lens.in_range(depth_m), depth_m, falloff);
+    return {active && falloff <= 1.0F && lens.in_range(depth_m), x, y, depth_m, falloff};
+  }
+
+  /// Most discs are about a pixel wide, and for those exact bounds and a loop would cost more than the samples. If all
+  /// the discs are that small, this gives put() an array of their samples and returns true.
+  template <class Put>
+  SL_HD bool draw_if_tiny(const Lens& lens, const Rect& window, const MaskOf<F>& active, const Put& put) const {
+    const Vec2<F> centre = lens.project(centre_m);
+    const F slope = lens.perspective ? max(abs(centre_m.x), abs(centre_m.y)) * lens.shrink(centre_m.z) : F(0);
+    const F reach = square(radius_m * max(lens.focal.x, lens.focal.y)) * fma(slope, slope, F(1));
+    const F nearest = lens.perspective ? square(max(centre_m.z - radius_m, F(0))) : F(1);
+    if (!all(!active || reach < nearest * 0.99F)) return false;
+    if (all(!active || reach < nearest * 0.2475F)) return put(square_of_samples<1>(lens, window, active, centre)), true;
+    return put(square_of_samples<2>(lens, window, active, centre)), true;
+  }
+
+ private:
+  template <int Side>
+  SL_HD std::array<DiscSample<F>, Side * Side> square_of_samples(const Lens& lens, const Rect& window,
+                                                                 const MaskOf<F>& active, const Vec2<F>& centre) const {
+    const IntOf<F> x = floor_to_int(centre.x - 0.5F * (Side - 1)), y = floor_to_int(centre.y - 0.5F * (Side - 1));
+    std::array<DiscSample<F>, Side * Side> samples;  // NOLINT(*-member-init): the loop fills it.
+    SL_UNROLL
+    for (int i = 0; i < Side * Side; ++i)
+      samples[i] = sample(lens, active && window.contains(x + i % Side, y + i / Side), x + i % Side, y + i / Side);
+    return samples;
   }
 };
 
@@ -67,6 +98,7 @@ struct DiscCluster {
   Affine3f camera_from_offset;
   Mat3f for_normals;
   float stretch, disc_scale, radius_m, bias;
+  int count;  ///< Of the discs to draw, from the first.
 
   SL_HD explicit DiscCluster(const Draw& draw)
       : planes(*draw.cluster, draw.words),
@@ -75,7 +107,14 @@ struct DiscCluster {
         stretch(draw.placement->stretch),
         disc_scale(draw.appearance->point_size.disc_scale),
         radius_m(draw.appearance->point_size.radius_m),
-        bias(draw.appearance->disc_bias) {}
+        bias(draw.appearance->disc_bias),
+        count(draw.cluster->count) {}
+
+  /// As the pass selected it.
+  SL_HD DiscCluster(const Pass& pass, const Draw& draw) : DiscCluster(draw) {
+    count = selected_count(pass, draw);
+    if (count < draw.cluster->count) disc_scale *= kSparseSpacing;
+  }
 
   template <class Index, class F = FloatOf<Index>>
   SL_HD CameraDisc<F> disc(const Lens& lens, const Index& index) const {

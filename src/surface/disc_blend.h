@@ -69,13 +69,13 @@ struct BlendShare {
   }
 };
 
-/// Where discs are gathered: a key and two sets of four sums for each pixel.
+/// Where discs are gathered: a key and eight sums for each pixel.
 struct DiscSums {
+  static constexpr int kPerPixel = 8;
   std::uint64_t* keys = nullptr;
-  float* colors = nullptr;   ///< Red, green, blue and weight.
-  float* normals = nullptr;  ///< x, y, z and place in the band.
+  float* sums = nullptr;  ///< Red, green, blue and weight; the normal's x, y and z, and the place in the band.
 
-  SL_HD DiscSums from(std::int64_t pixel) const { return {keys + pixel, colors + 4 * pixel, normals + 4 * pixel}; }
+  SL_HD DiscSums from(std::int64_t pixel) const { return {keys + pixel, sums + kPerPixel * pixel}; }
 
   /// Writes the averages of pixels `x` of this row to the same of a row of a layer, whose tags are DiscTags.
   template <class Index>
@@ -84,12 +84,12 @@ struct DiscSums {
     const std::array<F, 2> key = fetch_key(keys, x);
     const IntOf<F> tag = as_int(key[0]);
     if (all(key[1] == kInfinity)) return put(row.depth_m, x, key[1]);
-    const std::array<F, 4> color = fetch_fields<4>(colors, x), normal = fetch_fields<4>(normals, x);
-    const F scale = reciprocal(max(color[3], F(1))) * (1.0F / 255), middle = color[3] * -128.0F;
-    put(row.depth_m, x, fma(normal[3] * scale, DiscTag::band_m(tag), key[1]));
+    const auto [red, green, blue, weight, nx, ny, nz, behind] = fetch_fields<kPerPixel>(sums, x);
+    const F scale = reciprocal(max(weight, F(1))) * (1.0F / 255), middle = weight * -128.0F;
+    put(row.depth_m, x, fma(behind * scale, DiscTag::band_m(tag), key[1]));
     put(row.albedo, x,
-        Albedo::pack(Vec3<F>{color[0], color[1], color[2]} * scale, Shading::unlit) | DiscTag::shading_bits(tag));
-    row.put_normal(x, Vec3<F>{normal[0] + middle, normal[1] + middle, normal[2] + middle});
+        Albedo::pack(Vec3<F>{red, green, blue} * scale, Shading::unlit) | DiscTag::shading_bits(tag));
+    row.put_normal(x, Vec3<F>{nx + middle, ny + middle, nz + middle});
     put(row.tag, x, tag);
   }
 };

@@ -7,26 +7,38 @@
 
 namespace scanlight {
 
-/// Where the discs of a batch go. The depth step needs only the keys.
+/// Where discs go: the pictures of a batch, or one of them. The depth step needs only the keys.
 struct DiscTarget {
   VisibilityBuffer visibility;
-  Span<float> colors, normals;
+  Span<float> sums;  ///< Eight for each pixel; see DiscSums.
 
-  template <DiscStep Step>
-  SL_DEVICE void draw(const Lens& lens, int view, const CameraDisc<float>& disc, const Vec2<int>& payload, int x,
-                      int y) const {
-    disc.sample(lens, true, x, y, [&](bool covered, float depth_m, float falloff) {
-      if (!covered) return;
-      if constexpr (Step == DiscStep::depth) {
-        visibility.sink(view).likely(x, y, depth_m, payload.x);
-      } else {
-        const std::int64_t pixel = (std::int64_t{view} * visibility.extent.height + y) * visibility.extent.width + x;
-        const BlendShare<float> share(fetch_key(visibility.keys.slice(pixel, 1), 0), depth_m, falloff);
-        if (!share.counts) return;
-        add(colors.slice(4 * pixel, 4), payload.x, share.weight);
-        add(normals.slice(4 * pixel, 4), payload.y | share.depth_bits, share.weight);
-      }
-    });
+  SL_HD DiscTarget of_view(int view) const {
+    const Span<std::uint64_t> keys = visibility.sink(view).keys;
+    const std::int64_t size = sums.empty() ? 0 : DiscSums::kPerPixel * keys.size;
+    return {{keys, visibility.extent}, {sums.slice(view * size, size), size}};
+  }
+
+  /// Into the first picture.
+  template <DiscStep Step, std::size_t Count>
+  SL_DEVICE void draw(const std::array<DiscSample<float>, Count>& samples, const Vec2<int>& payload) const {
+    const AtomicSink sink{visibility.keys, visibility.extent.width};
+    std::uint64_t nearest[Count];  // All are asked for before any is waited for.
+    SL_UNROLL
+    for (std::size_t i = 0; i < Count; ++i) {
+      const DiscSample<float>& sample = samples[i];
+      if (Step == DiscStep::depth && sample.covered) sink.likely(sample.x, sample.y, sample.depth_m, payload.x);
+      nearest[i] = Step == DiscStep::blend && sample.covered ? sink.keys[sample.y * sink.width + sample.x] : 0;
+    }
+    SL_UNROLL
+    for (std::size_t i = 0; Step == DiscStep::blend && i < Count; ++i) {
+      const DiscSample<float>& sample = samples[i];
+      const BlendShare<float> share(fetch_key(nearest + i, 0), sample.depth_m, sample.falloff);
+      if (!sample.covered || !share.counts) continue;
+      const std::int64_t pixel = sample.y * sink.width + sample.x;
+      float* const first = sums.slice(DiscSums::kPerPixel * pixel, DiscSums::kPerPixel);
+      add(first, payload.x, share.weight);
+      add(first + 4, payload.y | share.depth_bits, share.weight);
+    }
   }
 
  private:
@@ -46,8 +58,8 @@ struct DrawSmallDiscs {
     Draw draw;
     int first_identity;
 
-    SL_HD Job(const Pass& /*pass*/, const Draw& drawn, int candidate, const Footprint& /*footprint*/)
-        : cluster(drawn), draw(drawn), first_identity(scanlight::first_identity(candidate)) {}
+    SL_HD Job(const Pass& pass, const Draw& drawn, int candidate, const Footprint& /*footprint*/)
+        : cluster(pass, drawn), draw(drawn), first_identity(scanlight::first_identity(candidate)) {}
   };
   struct Scratch {};
 
@@ -56,17 +68,19 @@ struct DrawSmallDiscs {
 
   template <class Group>
   SL_DEVICE void operator()(Group& group, const Pass& pass, const Job& job, Scratch& /*scratch*/) const {
-    const int view = job.draw.placement->view;
-    for (int index = group.lane(); index < job.cluster.planes.stride; index += kWarpSize) {
+    const DiscTarget picture = target.of_view(job.draw.placement->view);
+    for (int index = group.lane(); index < job.cluster.count; index += kWarpSize) {
       const CameraDisc<float> disc = job.cluster.disc(pass.lens, index);
+      const Vec2<int> payload = disc_payload<Step>(pass, job.draw, job.cluster, index, disc);
+      const auto put = [&](const auto& samples) { picture.draw<Step>(samples, payload); };
+      if (disc.draw_if_tiny(pass.lens, pass.window, true, put)) continue;
       const Rect rect = disc.pixels(pass.lens, pass.window);
       if (rect.empty()) continue;
       if (rect.area() > kMostPixelsForALane) {
         queue.push(job.first_identity + index, rect);
         continue;
       }
-      const Vec2<int> payload = disc_payload<Step>(pass, job.draw, job.cluster, index, disc);
-      walk_pixels(true, rect, [&](bool, int x, int y) { target.draw<Step>(pass.lens, view, disc, payload, x, y); });
+      walk_pixels(true, rect, [&](bool, int x, int y) { put(std::array{disc.sample(pass.lens, true, x, y)}); });
     }
   }
 };
@@ -84,14 +98,15 @@ struct DrawLargeDiscs {
   SL_DEVICE void operator()(Group& group, Shared& /*shared*/) const {
     queue.for_each(group, kThreads, [&](const Share& share) {
       const Draw draw = pass.draw(candidate_of(share.identity));
-      const DiscCluster cluster(draw);
+      const DiscCluster cluster(pass, draw);
       const int index = bit_field(share.identity, 0, kPrimitiveBits);
       const CameraDisc<float> disc = cluster.disc(pass.lens, index);
       const Rect rect = disc.pixels(pass.lens, pass.window);
       const Vec2<int> payload = disc_payload<Step>(pass, draw, cluster, index, disc);
+      const DiscTarget picture = target.of_view(draw.placement->view);
       for (int i = share.rank * kWarpSize + group.lane(); i < rect.area(); i += share.teams * kWarpSize) {
-        target.draw<Step>(pass.lens, draw.placement->view, disc, payload, rect.x0 + i % rect.width(),
-                          rect.y0 + i / rect.width());
+        const int x = rect.x0 + i % rect.width(), y = rect.y0 + i / rect.width();
+        picture.draw<Step>(std::array{disc.sample(pass.lens, true, x, y)}, payload);
       }
     });
   }

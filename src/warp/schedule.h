@@ -54,14 +54,14 @@ class WarpSchedule {
   void draw_discs(const Pass& pass, const GBuffer& layer, const DiscSteps& steps) {
     const std::int64_t size = layer.extent.count();
     const VisibilityBuffer visibility{keys_.resize(exec_, size), layer.extent};
-    const Span<float> sums = steps.start ? sums_.zeroed(exec_, 8 * size) : sums_.resize(exec_, 8 * size);
-    const DiscTarget target{visibility, {sums.data, 4 * size}, {sums.data + 4 * size, 4 * size}};
+    const std::int64_t sums = DiscSums::kPerPixel * size;
+    const DiscTarget target{visibility, steps.start ? sums_.zeroed(exec_, sums) : sums_.resize(exec_, sums)};
     if (steps.start) exec_.for_each_pixel(layer.extent, StartVisibility{visibility, {layer}});
     if (steps.depth) draw_step<DiscStep::depth>(pass, target);
     if (steps.blend) draw_step<DiscStep::blend>(uncounted(pass), target);
     if (steps.finish)
       exec_.for_each_pixel(layer.extent,
-                           FinishDiscs{{visibility.keys.data, target.colors.data, target.normals.data}, layer});
+                           FinishDiscs{{visibility.keys.data, target.sums.data}, layer});
   }
 
   void draw_splats(const Pass& pass, const SplatTarget& target) {

@@ -6,7 +6,7 @@
 namespace scanlight {
 
 /// Samples of `Fields` words each, packed side by side, so that the loop that applies them has no branch to mispredict.
-template <int Fields>
+template <int Fields, int Size = 512>
 class SampleQueue {
  public:
   /// True once it must be emptied.
@@ -14,11 +14,11 @@ class SampleQueue {
     SL_UNROLL
     for (int i = 0; i < Fields; ++i) compress(fields_[i] + count_, wanted, sample[i]);
     count_ += count_bits(lane_bits(wanted));
-    return count_ >= kSize;
+    return count_ >= Size;
   }
   SL_HD int count() const { return static_cast<int>(count_); }
   SL_HD std::int32_t* field(int index) { return fields_[index]; }
-  SL_HD void clear() { count_ = 0; }
+  SL_HD void keep_first(int count) { count_ = count; }
 
   /// Calls apply(index) for every sample. Neighbours in the queue often share a pixel, and each would wait for the
   /// store of the last, so four parts of the queue take turns.
@@ -31,9 +31,9 @@ class SampleQueue {
   }
 
  private:
-  static constexpr int kSize = 512;
   std::ptrdiff_t count_ = 0;
-  std::int32_t fields_[Fields][kSize + kLanes];
+  // The spare room also keeps the fields from competing for one set of the cache.
+  std::int32_t fields_[Fields][Size + 5 * kLanes];
 };
 
 /// The visibility buffer of a tile, as a sink. Pixel (x, y) is keys[y * stride + x - origin].

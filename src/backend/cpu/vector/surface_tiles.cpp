@@ -73,7 +73,7 @@ struct MaskedSink {
       const Samples<Ints> samples{x, y, bit_field(identity, 0, kPrimitiveBits), as_float(fetch(queue.field(2), run))};
       sink(in_use(run) && passes_alpha_mask(lens, draw, samples), x, y, samples.depth_m, identity);
     });
-    queue.clear();
+    queue.keep_first(0);
   }
 };
 

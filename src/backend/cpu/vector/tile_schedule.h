@@ -5,12 +5,16 @@
 #include <tbb/enumerable_thread_specific.h>
 
 #include "backend/cpu/vector/executor.h"
+#include "backend/cpu/vector/sample_queue.h"
 #include "backend/cpu/vector/tiles.h"
 #include "splat/blend.h"
 #include "surface/disc_blend.h"
 #include "surface/resolve.h"
 
 namespace scanlight {
+
+/// Samples of discs that wait for the blend: the pixel, the depth, the falloff and the two words of the payload.
+using WaitingSamples = SampleQueue<5, 5 * kTileSide * kTileSide>;
 
 class TileSchedule {
  public:
@@ -19,8 +23,8 @@ class TileSchedule {
     static constexpr std::size_t kPixels = kTileSide * kTileSide + kLanes;
     std::vector<std::uint64_t> keys = std::vector<std::uint64_t>(kPixels);
     std::vector<std::int32_t> owners = std::vector<std::int32_t>(kPixels), winners = owners, sorted = owners, starts;
-    std::vector<float> sums;
-    std::vector<std::int32_t> disc_samples;
+    Buffer<float> sums;
+    std::unique_ptr<WaitingSamples> disc_samples;
     std::vector<std::vector<std::uint64_t>> splat_lists;  ///< For each tile, the splats that this thread projected.
     std::vector<std::uint64_t> sorted_splats;
   };
@@ -46,7 +50,6 @@ class TileSchedule {
   Buffer<SplatDepth<float>> depths_;
 };
 
-struct TileSink;
 void draw_disc_depths(const Pass& pass, const Tile& tile, TileSink& sink);
 
 }  // namespace scanlight
