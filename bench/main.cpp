@@ -6,6 +6,7 @@
 #include <ctime>
 #include <nlohmann/json.hpp>
 
+#include "api/asset_state.h"
 #include "base/file.h"
 #include "scenes.h"
 #include "support/reference.h"
@@ -133,23 +134,75 @@ struct SplatRow {
   bool batch = false;
 };
 
+const Camera kSplatCamera{.width = 1920, .height = 1080, .fx = 1400, .fy = 1400, .cx = 960, .cy = 540, .near = 0.2};
+
+/// Pixel error 1 is compared with full detail, over the pixels that splats cover, and with --quality full detail with
+/// the reference renderer.
+void time_splats(Run& run, const test::ReferenceScene& objects) {
+  const auto picture = [&] { return run.scene.render(run.camera, {run.poses.data(), 1}, {}, run.settings); };
+  const Frame full = picture();
+  const Pictures color = full.color.on_host(), depth = full.depth.on_host();
+  Json line = run.time("", {.depth = false});
+  if (run.options.quality)
+    line["psnr"] = test::psnr(color.bytes(), test::render_reference(objects, run.camera, run.poses[0]).color);
+  print(line);
+  print(run.time("with-depth"));
+
+  run.settings.pixel_error = 1;
+  line = run.time("pixel-error-1", {.depth = false});
+  const Pictures coarser = picture().color.on_host();
+  std::array<std::vector<std::uint8_t>, 2> covered;
+  for (std::size_t i = 0; i < color.size(); ++i) {
+    if (depth.floats()[i / 3] < kInfinity)
+      covered[0].push_back(color.bytes()[i]), covered[1].push_back(coarser.bytes()[i]);
+  }
+  line["psnr"] = min(test::psnr(covered[0], covered[1]), 99.0);
+  print(line);
+}
+
 void splats(Run& run, const SplatRow& row) {
   test::ReferenceScene objects{.splats = {{playbots(run.options.data, row.columns, row.rows, row.scale), {}}}};
   run.scene.add(objects.splats[0].first);
   run.batch = row.batch;
-  run.camera =
-      row.batch ? Camera::pinhole(128, 128, 70) : Camera{Projection::pinhole, 1920, 1080, 1400, 1400, 960, 540};
+  run.camera = row.batch ? Camera::pinhole(128, 128, 70) : kSplatCamera;
   run.camera.near = 0.2;
   const int views = row.batch ? 256 : 8;
   run.poses =
       orbit({0, row.target_m, 0}, row.radius_m, row.height_m, Axis::minus_y, views, 0.3, radians(360.0 / views));
-  Json line = run.time("", {.depth = false});
-  if (run.options.quality) {
-    const Pictures color = run.scene.render(run.camera, {run.poses.data(), 1}, {}, run.settings).color.on_host();
-    line["psnr"] = test::psnr(color.bytes(), test::render_reference(objects, run.camera, run.poses[0]).color);
+  time_splats(run, objects);
+}
+
+/// A capture other than the rows' own.
+void toy_house(Run& run) {
+  const test::ReferenceScene objects{.splats = {{read_splats(run.options.data / "splats/toy_house_v2.spz"), {}}}};
+  const Box3d bulk_m = run.scene.add(objects.splats[0].first).asset().state().paged->info().bulk_m();
+  const double radius_m = 0.8 * length(bulk_m.size());
+  run.poses =
+      orbit(to_array(bulk_m.centre()), radius_m, bulk_m.centre().y - 0.4 * radius_m, Axis::minus_y, 8, 0.3, 0.785);
+  time_splats(run, objects);
+}
+
+void room(Run& run) {
+  const test::ReferenceScene objects{.splats = {{splat_room(1'000'000), {}}}};
+  run.scene.add(objects.splats[0].first);
+  run.camera.near = 0.2;
+  run.poses = orbit({0, 0, 1.2}, 2, 1.6, Axis::z, 8, 0.3, 0.785);
+  time_splats(run, objects);
+}
+
+/// 105 million, at pixel error 1, beside the six million of the other rows. Each is seen from the cameras of
+/// `splats-6M`, and from as much farther as its grid is larger.
+void splat_world(Run& run) {
+  run.settings.pixel_error = 1;
+  run.camera = kSplatCamera;
+  for (const auto& [columns, rows] : {std::pair{4, 3}, {15, 14}}) {
+    const Object object = run.scene.add(playbot_world(run.options.data, columns, rows));
+    for (const double farther : columns == 4 ? std::vector{1.0} : std::vector{1.0, 4.2}) {
+      run.poses = orbit({0, 0.4, 0}, 4.6 * farther, -4.2 * farther, Axis::minus_y, 8, 0.3, radians(45));
+      print(run.time(columns == 4 ? "6M" : farther == 1 ? "" : "from-farther", {.depth = false}));
+    }
+    run.scene.remove(object);
   }
-  print(line);
-  print(run.time("with-depth"));
 }
 
 /// Not a row: the files that the rows of whole commands read.
@@ -167,7 +220,6 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
       {"solid-10M", [](Run& run) { solid(run, 10'000'000); }},
       {"solid-100M", [](Run& run) { solid(run, 100'000'000); }},
       {"solid-1B", [](Run& run) { solid(run, 1'000'000'000); }},
-      {"points-1B", [](Run& run) { solid(run, 1'000'000'000); }},
       {"triangles-1M", [](Run& run) { triangles(run, 4, 3); }},
       {"triangles-10M", [](Run& run) { triangles(run, 13, 8); }},
       {"splats", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3}); }},
@@ -176,6 +228,9 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
       {"splats-6M-close", [](Run& run) { splats(run, {4, 3, 3.4, -1.4, 0.3}); }},
       {"splats-6M-large", [](Run& run) { splats(run, {4, 3, 4.6, -4.2, 0.4, 3}); }},
       {"splats-batch", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3, 1, true}); }},
+      {"splats-house", toy_house},
+      {"splats-room", room},
+      {"splats-100M", splat_world},
       {"inputs", write_inputs},
       {"terrain-20M", [](Run& run) { write_terrain(run.options.keep / "terrain-20M.las", 20'000'000); }},
       {"terrain-1B", [](Run& run) { write_terrain(run.options.keep / "terrain-1B.las", 1'000'000'000); }},

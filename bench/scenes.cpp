@@ -44,6 +44,11 @@ void for_each_terrain_row(std::uint64_t count, const Take& take) {
   map_in_order(side, 64, make_row, take);
 }
 
+Vec3d playbot_offset_m(int copy, int columns, int rows) {
+  const int row = copy / columns;
+  return Vec3d{copy % columns - (columns - 1) / 2.0, 0, row - (rows - 1) / 2.0} * 2.05;
+}
+
 io::WritePlan millimetre_plan(std::uint64_t count) {
   return {.count = count, .georeference = {.grid = FileGrid{{0.001, 0.001, 0.001}}}, .has_colors = true};
 }
@@ -108,14 +113,15 @@ Mesh knots(int columns, int rows) {
   return wall;
 }
 
+Splats read_splats(const std::filesystem::path& path) { return read_whole(path).splats; }
+
 Splats playbots(const std::filesystem::path& data, int columns, int rows, float scale) {
-  const Splats robot = read_whole(data / "splats/playbot/0_0/meta.json").splats;
+  const Splats robot = read_splats(data / "splats/playbot/0_0/meta.json");
   test::Random random(1);
   Splats all{.sh_degree = 3};
   all.sh.reserve(16 * robot.positions.size() * columns * rows);
   for (int copy = 0; copy < columns * rows; ++copy) {
-    const int row = copy / columns;
-    const Vec3d offset_m = Vec3d{copy % columns - (columns - 1) / 2.0, 0, row - (rows - 1) / 2.0} * 2.05;
+    const Vec3d offset_m = playbot_offset_m(copy, columns, rows);
     for (std::size_t i = 0; i < robot.positions.size(); ++i) {
       all.positions.push_back(to_array(to_vec(robot.positions[i]) + offset_m));
       all.scales.push_back(to_array(to_vec(robot.scales[i]) * scale));
@@ -126,6 +132,48 @@ Splats playbots(const std::filesystem::path& data, int columns, int rows, float 
     test::Collector::append(all.opacities, robot.opacities);
   }
   return all;
+}
+
+Asset playbot_world(const std::filesystem::path& data, int columns, int rows) {
+  Splats robot = playbots(data, 1, 1, 1);
+  const std::vector<Double3> positions = robot.positions;
+  const std::unique_ptr<Cook<Splats>> cook = cook_splats({});
+  for (int copy = 0; copy < columns * rows; ++copy) {
+    for (std::size_t i = 0; i < positions.size(); ++i)
+      robot.positions[i] = to_array(to_vec(positions[i]) + playbot_offset_m(copy, columns, rows));
+    cook->add(robot);
+  }
+  return make_asset(cook->finish({.up = Axis::minus_y}, std::nullopt, *write_to_memory()), "robots");
+}
+
+Splats splat_room(int count) {
+  test::Random random(2);
+  std::vector<Box3d> boxes_m{{{-4, -3, 0}, {4, 3, 3}}};
+  for (int i = 0; i < 14; ++i) {
+    const Vec3d corner_m{3.2 * std::cos(0.45 * i) - 0.4, 2.4 * std::sin(0.45 * i) - 0.3, 0};
+    boxes_m.push_back({corner_m, corner_m + Vec3d{0.8, 0.6, random.uniform(0.4, 2)}});
+  }
+  Splats room{.sh_degree = 3};
+  for (int i = 0; i < count; ++i) {
+    const int box = i % 2 == 0 ? 0 : 1 + i / 2 % 14, axis = static_cast<int>(random.uniform(0, 3));
+    Vec3d share{random.uniform(), random.uniform(), random.uniform()};
+    const double kind = random.uniform(), size_m = 0.003 * std::exp(random.uniform(0, 1.5));
+    const bool floats = kind < 0.002, is_large = kind > 0.997, is_needle = kind > 0.96 && !is_large;
+    if (!floats) share[axis] = std::round(share[axis]);
+    const Vec3d position_m = boxes_m[box].low + boxes_m[box].size() * share;
+    Vec3d scales_m = Vec3d{1, 1, 1} * (is_large ? 25 * size_m : size_m), turn = random.in_cube(0.03);
+    scales_m[axis] = size_m / 8;
+    if (is_needle) scales_m[(axis + 1) % 3] *= 15, scales_m[(axis + 2) % 3] /= 5;
+    turn[axis] = random.uniform(-1, 1);
+    room.positions.push_back(to_array(position_m + random.in_cube(0.002)));
+    room.scales.push_back(to_array(cast<float>(scales_m)));
+    room.rotations.push_back({1, static_cast<float>(turn.x), static_cast<float>(turn.y), static_cast<float>(turn.z)});
+    room.opacities.push_back(static_cast<float>(random.uniform(0.05, floats ? 0.2 : 1)));
+    const Vec3d tint{std::sin(box + axis), std::sin(2 * box + position_m.z), std::cos(3 * box + axis)};
+    room.sh.push_back(to_array(cast<float>(tint * 0.8 + random.in_cube(0.2))));
+    for (int k = 1; k < 16; ++k) room.sh.push_back(to_array(cast<float>(random.in_cube(0.03))));
+  }
+  return room;
 }
 
 std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m, Axis up, int count, double first_angle,

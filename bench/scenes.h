@@ -23,6 +23,15 @@ Mesh knots(int columns, int rows);
 /// Copies of the robot capture on a grid, as separate data, with the missing band of SH filled in.
 Splats playbots(const std::filesystem::path& data, int columns, int rows, float scale);
 
+/// The same copies as an asset, made one at a time.
+Asset playbot_world(const std::filesystem::path& data, int columns, int rows);
+
+Splats read_splats(const std::filesystem::path& path);
+
+/// The inside of a room of 8 x 6 x 3 m with furniture. As in a trained capture, most splats are small and flat, a few
+/// percent are needles or cover half a wall, and some float.
+Splats splat_room(int count);
+
 /// `count` poses on a circle about the up axis through `target`, starting at `first_angle` radians and `step` apart.
 std::vector<Pose> orbit(const Double3& target, double radius_m, double height_m, Axis up, int count, double first_angle,
                         double step);

@@ -38,6 +38,8 @@ if(SCANLIGHT_CUDA AND CMAKE_CUDA_COMPILER)
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
   add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;--fmad=false;-lineinfo>")
+  # Roots and quotients of floats to within two ulps take one or two instructions, and exact ones ten and a branch.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:--prec-sqrt=false;--prec-div=false>")
 else()
   set(SCANLIGHT_CUDA OFF)
 endif()

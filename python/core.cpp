@@ -78,7 +78,8 @@ void bind_scene(nb::module_& module) {
       .def_ro("milliseconds", &Frame::milliseconds)
       .def_ro("passes", &Frame::passes)
       .def_ro("pages_read", &Frame::pages_read)
-      .def_ro("resident_bytes", &Frame::resident_bytes);
+      .def_ro("resident_bytes", &Frame::resident_bytes)
+      .def_ro("splats_over_capacity", &Frame::splats_over_capacity);
   nb::class_<Object>(module, "Object")
       .def("asset", &Object::asset)
       .def("pose", &Object::pose, Released())
@@ -135,6 +136,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_settings(module);
   bind_assets(module);
   bind_arrays(module);
+  bind_live(module);
   bind_scene(module);
 }
 

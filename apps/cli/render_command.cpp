@@ -92,6 +92,7 @@ Json stats_of(const PosedCamera& view, const Frame& frame) {
           {"passes", frame.passes},
           {"pages_read", frame.pages_read},
           {"resident_bytes", frame.resident_bytes},
+          {"splats_over_capacity", frame.splats_over_capacity},
           {"pose", view.pose}};
 }
 

@@ -67,7 +67,7 @@ SCANLIGHT_API void check_picture_name(const std::filesystem::path& path, Content
 struct ViewStats {
   /// The primitives of the clusters that survived culling.
   std::uint64_t points = 0, splats = 0, triangles = 0;
-  double pixel_error = 0;  ///< As asked, or as a point budget raised it.
+  double pixel_error = 0;  ///< As asked, or as a budget raised it.
 };
 
 struct Frame {
@@ -82,6 +82,8 @@ struct Frame {
   int passes = 0;
   std::uint64_t pages_read = 0;
   std::uint64_t resident_bytes = 0;
+  /// The most by which the count of some live splats exceeded their capacity, to which it was clamped.
+  std::uint64_t splats_over_capacity = 0;
 };
 
 }  // namespace scanlight

@@ -5,6 +5,7 @@
 #include "scanlight/camera.h"
 #include "scanlight/frame.h"
 #include "scanlight/lidar.h"
+#include "scanlight/live.h"
 #include "scanlight/rig.h"
 #include "scanlight/scene.h"
 #include "scanlight/trajectory.h"

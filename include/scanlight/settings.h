@@ -38,6 +38,10 @@ struct Sun {
   friend bool operator==(const Sun&, const Sun&) = default;
 };
 
+struct ClipBox {
+  Double3 min{}, max{};
+};
+
 struct Visibility {
   bool camera = true, shadow = true, lidar = true;
 };
@@ -70,6 +74,15 @@ struct SCANLIGHT_API Look {
   std::optional<double> point_scale;
   std::optional<double> shadow_point_size;
   std::optional<double> shadow_bias;
+  std::optional<double> splat_scale;
+  std::optional<double> splat_opacity;
+  std::optional<int> max_sh_degree;
+  std::optional<bool> mip_splatting;
+  std::optional<double> kernel_size;
+  std::optional<ClipBox> clip_box;
+  std::optional<double> reveal;
+  std::optional<Double3> reveal_center;
+  std::optional<double> reveal_extent;
 };
 
 /// How a scene is rendered.
@@ -77,10 +90,13 @@ struct SCANLIGHT_API Settings : Look {
   std::optional<Axis> up;
   double pixel_error = 1;
   std::optional<std::uint64_t> point_budget;
+  std::optional<std::uint64_t> splat_budget;
   double min_size = 0;
   Selection selection = Selection::frustum;
   int supersample = 1;
   std::optional<Double3> background;
+  std::optional<std::string> environment;
+  double clock = 0;
   Sun sun;
   std::optional<std::string> time;
   std::optional<std::array<double, 2>> location;

@@ -6,6 +6,7 @@ from scanlight._core import Error, UsageError
 from scanlight._core import version as __version__
 from scanlight._frame import Frame
 from scanlight._lidar import Hits, Lidar, Sweep
+from scanlight._live import LiveSplats
 from scanlight._outputs import DeviceArray
 from scanlight._rig import Trajectory
 from scanlight._scene import Object, Scene
@@ -19,6 +20,7 @@ __all__ = [
     "Hits",
     "Info",
     "Lidar",
+    "LiveSplats",
     "Mesh",
     "Object",
     "Points",

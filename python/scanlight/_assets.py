@@ -135,7 +135,8 @@ class Splats(Asset):
     """Gaussian splats from arrays, which are copied.
 
     `scales` are in metres and `opacities` from 0 to 1, not logarithms and logits. `rotations` are w, x, y, z. Give
-    either `colors`, as for Points, or `sh` of shape [N, 1, 4, 9 or 16, 3].
+    either `colors`, as for Points, or `sh` of shape [N, 1, 4, 9 or 16, 3]. Without `opacities`, they are the
+    fourth channel of `colors`.
     """
 
     def __init__(
@@ -143,7 +144,7 @@ class Splats(Asset):
         positions: ArrayLike,
         scales: ArrayLike,
         rotations: ArrayLike,
-        opacities: ArrayLike,
+        opacities: ArrayLike | None = None,
         colors: ArrayLike | None = None,
         *,
         sh: ArrayLike | None = None,
@@ -152,9 +153,16 @@ class Splats(Asset):
     ) -> None:
         positions = shaped("positions", positions, np.float64, None, 3)
         count = len(positions)
+        if opacities is None:
+            if colors is None or np.shape(colors)[-1:] != (4,):
+                raise _core.UsageError("give opacities, or colors with a fourth channel.")
+            alphas = shaped("colors", colors, None, count, 4)[:, 3]
+            opacities = alphas if alphas.dtype.kind == "f" else alphas / 255
         if colors is not None and sh is None:
             display = rgb("colors", colors, count)
-            sh = ((display if display.dtype.kind == "f" else display / 255) - 0.5)[:, None] / _SH_CONSTANT
+            sh = ((display.astype(np.float32) if display.dtype.kind == "f" else display / 255) - 0.5)[
+                :, None
+            ] / _SH_CONSTANT
         elif colors is not None or sh is None:
             raise _core.UsageError("give either colors or sh.")
         sh = shaped("sh", sh, np.float32, count, None, 3)

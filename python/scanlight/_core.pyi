@@ -65,6 +65,7 @@ def inspect(input: _Path, settings: LoadSettings, resources: Resources, /) -> In
 def make_points(
     positions: _Array, colors: _Array, intensities: _Array, classes: _Array, normals: _Array, resources: Resources
 ) -> Asset: ...
+def live_splats(columns: Callable[[], dict[str, Any]], antialiased: bool, /) -> Asset: ...
 def make_splats(
     positions: _Array,
     scales: _Array,
@@ -175,6 +176,7 @@ class Frame:
     passes: int
     pages_read: int
     resident_bytes: int
+    splats_over_capacity: int
 
 class TrajectorySettings(_Group): ...
 class Simulation(_Group): ...

@@ -1,5 +1,6 @@
 """What a render gives."""
 
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -29,6 +30,8 @@ class Frame:
     def __init__(self, core: _core.Frame, batched: bool, out: Mapping[str, Any]) -> None:
         self._core, self._batched = core, batched
         vars(self).update(out)  # The caller's own arrays take the place of those properties.
+        if over := core.splats_over_capacity:
+            warnings.warn(f"a count of live splats is {over} over their capacity, and was clamped.", stacklevel=3)
 
     def _array(self, pictures: _core.Pictures, name: str) -> NDArray[Any] | DeviceArray:
         if pictures.count == 0:
@@ -76,6 +79,7 @@ class Frame:
             "passes": core.passes,
             "pages_read": core.pages_read,
             "resident_bytes": core.resident_bytes,
+            "splats_over_capacity": core.splats_over_capacity,
         }
 
     def save(

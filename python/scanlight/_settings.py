@@ -39,10 +39,12 @@ def _to_text(value: object, setting: _core.SettingInfo) -> str:
 def _from_text(setting: _core.SettingInfo) -> Any:
     if setting.is_list:
         return setting.value.splitlines()
-    if setting.form == "on|off":
-        return setting.value == "on"
     if setting.value in ("", "none"):
         return None
+    if setting.form == "on|off":
+        return setting.value == "on"
+    if setting.form == "FILE":
+        return setting.value
     try:
         numbers = tuple(float(part) if "." in part or "e" in part else int(part) for part in setting.value.split(","))
     except ValueError:

@@ -1,4 +1,7 @@
-scanlight_module(api USES sl_cook sl_cpu sl_cuda sl_io_formats sl_io_sensors yaml-cpp::yaml-cpp)
+scanlight_module(api USES sl_cook sl_cpu sl_cuda sl_io_formats sl_io_sensors yaml-cpp::yaml-cpp ${CMAKE_DL_LIBS})
+# Only the headers: the library is loaded when a generator is.
+find_path(ONNXRUNTIME_HEADERS onnxruntime_cxx_api.h PATH_SUFFIXES onnxruntime onnxruntime/core/session REQUIRED)
+target_include_directories(sl_api SYSTEM PRIVATE ${ONNXRUNTIME_HEADERS})
 set_source_files_properties(import_cache.cpp PROPERTIES COMPILE_DEFINITIONS SCANLIGHT_VERSION="${PROJECT_VERSION}")
 
 add_library(scanlight SHARED $<TARGET_OBJECTS:sl_api>)

@@ -1,6 +1,6 @@
 // Assets from arrays, and what an asset says of itself.
 
-#include "api/asset_state.h"
+#include "api/live.h"
 #include "api/machine.h"
 #include "base/fail.h"
 #include "base/names.h"
@@ -133,7 +133,7 @@ Asset::Asset(const Points& points, const Resources& resources) : Asset(from_arra
 Asset::Asset(const Splats& splats, const Resources& resources) : Asset(from_arrays(splats, resources)) {}
 Asset::Asset(const Mesh& mesh, const Resources& resources) : Asset(from_arrays(mesh, resources)) {}
 
-std::uint64_t Asset::count() const { return state_->paged->info().count; }
+std::uint64_t Asset::count() const { return (state_->live ? state_->live->layout : state_->paged)->info().count; }
 const std::string& Asset::name() const { return state_->name; }
 
 Info Asset::info() const {

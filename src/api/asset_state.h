@@ -12,6 +12,7 @@ struct Asset::State {
   Axis up = Axis::z;
   bool up_is_stated = false;
   double scale = 1;
+  std::shared_ptr<const struct LiveState> live;  ///< If set, `paged` only describes them as they first were.
 };
 
 Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up = {},

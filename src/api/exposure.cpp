@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "api/output_set.h"
+#include "api/panorama.h"
 #include "api/recent.h"
 #include "base/fail.h"
 #include "pipeline/sensors.h"
@@ -88,7 +89,7 @@ class Exposure {
     with_shadows_ = scene_.describe_casters(settings_, scene_.world, scene_.casters);
   }
 
-  /// `parts` pictures share the point budget.
+  /// `parts` pictures share the budgets.
   void draw(const Lens& lens, std::span<const Affine3d> poses, int first_view, const PicturePlanes& out,
             std::size_t parts) {
     const RenderResult result = scene_.renderer().render(
@@ -100,11 +101,13 @@ class Exposure {
          .pixel_error = static_cast<float>(settings_.pixel_error),
          .refinement = {static_cast<float>(settings_.min_size), settings_.selection == Selection::distance},
          .point_budget = settings_.point_budget ? std::optional(*settings_.point_budget / parts) : std::nullopt,
+         .splat_budget = settings_.splat_budget ? std::optional(*settings_.splat_budget / parts) : std::nullopt,
          .supersample = settings_.supersample,
          .pictures = out});
     frame_.passes += result.passes;
     frame_.pages_read += result.pages_read;
     frame_.resident_bytes = result.resident_bytes;
+    frame_.splats_over_capacity = max(frame_.splats_over_capacity, result.splats_over_capacity);
     for (const ViewReport& report : result.views) {
       const auto [triangles, dots, discs, splats] = report.drawn;
       ViewStats& stats = frame_.views[first_view++];
@@ -247,6 +250,11 @@ Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, c
   OutputSet set(scene, outputs.into);
   const auto start = std::chrono::steady_clock::now();
 
+  scene->camera = camera;
+  if (settings.environment != scene->panorama_file) {
+    scene->world.panorama = settings.environment ? load_panorama(*settings.environment) : Panorama{};
+    scene->panorama_file = settings.environment;
+  }
   Frame frame{.views = std::vector<ViewStats>(count)};
   Exposure exposure(*scene, camera, settings, frame);
   const auto place = [&]<class T>(bool wanted, Pictures& pictures, Content content, int channels, T /*sample*/) -> T* {

@@ -3,6 +3,7 @@
 #include "api/asset_state.h"
 #include "api/import_cache.h"
 #include "api/intake.h"
+#include "api/live.h"
 #include "api/machine.h"
 #include "api/setting_text.h"
 #include "base/fail.h"
@@ -18,6 +19,8 @@ namespace fs = std::filesystem;
 
 bool is_scan_file(const fs::path& path) { return lower_extension(path) == ".scan"; }
 
+bool is_generator(const fs::path& path) { return lower_extension(path) == ".onnx"; }
+
 struct Inputs {
   Paths files;
   std::vector<std::string> notes;
@@ -28,6 +31,8 @@ struct Inputs {
     if (inputs.empty()) fail_usage("no input was given.");
     for (const fs::path& input : inputs) {
       if (is_scene_file(input)) fail_in(input, "is a scene, not an asset. Name the files in it instead.");
+      if (is_generator(input))
+        fail_in(input, "makes its splats anew each frame. Export it first, at the clock that you want.");
       if (is_scan_file(input))
         fail_in(input, "is imported already. Import the files that it was made from, or export it first.");
       std::ranges::copy(io::files_of(input, notes), std::back_inserter(files));
@@ -72,6 +77,7 @@ Asset load(const fs::path& input, const LoadSettings& settings, const Resources&
 Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resources& resources,
                  const Progress& progress) {
   if (inputs.size() == 1 && is_scan_file(inputs[0])) return open_scan(inputs[0], settings);
+  if (inputs.size() == 1 && is_generator(inputs[0])) return load_generator(inputs[0], settings, resources);
   Inputs listed(inputs, settings);
   const fs::path entry = cache_entry(listed.files, settings);
   std::shared_ptr<const PagedAsset> paged = open_if_cached(entry);
@@ -109,6 +115,7 @@ Asset import_asset(const Paths& inputs, const fs::path& output, const LoadSettin
 Info inspect(const fs::path& input, const LoadSettings& settings, const Resources& resources,
              const Progress& progress) {
   return make_arena(resources).execute([&] {
+    if (is_generator(input)) return load_generator(input, settings, resources).info();
     if (!is_scan_file(input)) {
       Inputs listed({input}, settings);
       Intake intake(listed.files, settings, {.progress = progress, .survey_only = true}, std::move(listed.notes));

@@ -18,6 +18,14 @@ Affine3d pose_from(const ObjectSettings& settings) {
       {rotation_from_angles(to_vec(settings.rotation)) * diagonal(to_vec(settings.scale)), to_vec(settings.position)}));
 }
 
+void check_for(const Asset& asset, const ObjectSettings& settings) {
+  check(settings);
+  const Kind kind = asset.state().paged->info().kind;
+  if (settings.clip_box && kind != Kind::splats)
+    fail_usage("{}: clip_box cuts only splats, and this is {}.", asset.name(),
+               kind == Kind::mesh ? "a mesh" : "points");
+}
+
 /// Objects that stay where their files put them must agree on what those coordinates mean.
 void check_same_crs(const Object::State& added, std::span<const Object> others) {
   const auto crs_of = [](const Object::State& object) -> std::string_view {
@@ -67,7 +75,7 @@ ObjectSettings Object::settings() const {
 }
 
 void Object::set_settings(const ObjectSettings& settings) {
-  check(settings);
+  check_for(state_->asset, settings);
   const std::scoped_lock lock(*state_->mutex);
   if (pose_from(settings) != pose_from(state_->settings)) {
     state_->world_from_object = pose_from(settings);
@@ -80,7 +88,7 @@ void Object::set_settings(const ObjectSettings& settings) {
 Scene::Scene(const Resources& resources) : state_(std::make_shared<State>(resources)) {}
 
 Object Scene::add(const Asset& asset, const ObjectSettings& settings, const std::optional<Pose>& pose) {
-  check(settings);
+  check_for(asset, settings);
   const std::scoped_lock lock(*state_->mutex);
   const Object object(
       std::make_shared<Object::State>(state_->mutex, asset, settings, pose ? to_affine(*pose) : pose_from(settings)));

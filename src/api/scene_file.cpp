@@ -175,8 +175,11 @@ class Parser {
   /// The value as it would be typed on the command line.
   std::string text_of(const YAML::Node& key, const YAML::Node& value, const SettingInfo& setting) const {
     if (value.IsNull()) reject(key, fmt::format("{} has no value: give {}.", setting.name, setting.form));
-    if (value.IsScalar()) return value.Scalar();
-    if (value.IsMap() && setting.name == "sun") return sun_text(value);
+    if (value.IsScalar()) return setting.form == "FILE" ? path_of(value).string() : value.Scalar();
+    if (value.IsMap() && setting.name == "sun")
+      return parts_text(value, setting, {"azimuth", "elevation"},
+                        {fmt::to_string(Sun{}.azimuth), fmt::to_string(Sun{}.elevation)});
+    if (value.IsMap() && setting.name == "clip_box") return parts_text(value, setting, {"min", "max"}, {});
     std::vector<std::string> items;
     for (const auto& item : value) {
       if (!value.IsSequence() || !item.IsScalar())
@@ -187,15 +190,17 @@ class Parser {
     return fmt::to_string(fmt::join(items, setting.is_list ? "\n" : ","));
   }
 
-  std::string sun_text(const YAML::Node& map) const {
-    const std::vector<std::string> names{"azimuth", "elevation"};
-    std::array texts{fmt::to_string(Sun{}.azimuth), fmt::to_string(Sun{}.elevation)};
+  /// Of a value whose two parts have names.
+  std::string parts_text(const YAML::Node& map, const SettingInfo& setting, const std::vector<std::string>& names,
+                         std::array<std::string, 2> texts) const {
     for_each_key(map, [&](const YAML::Node& key, const YAML::Node& value) {
       const auto found = std::ranges::find(names, key.Scalar());
       if (found == names.end())
-        reject(key, fmt::format("the sun has no key {:?}. Did you mean {}?", key.Scalar(),
+        reject(key, fmt::format("the {} has no key {:?}. Did you mean {}?", setting.name, key.Scalar(),
                                 nearest_name(key.Scalar(), names)));
-      texts[found - names.begin()] = value.Scalar();
+      if (value.IsMap() || (value.IsSequence() && value.size() != 3))
+        reject(key, fmt::format("{} must be {}.", key.Scalar(), setting.name == "sun" ? "a number" : "[X, Y, Z]"));
+      texts[found - names.begin()] = text_of(key, value, setting);
     });
     return texts[0] + "," + texts[1];
   }

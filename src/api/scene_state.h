@@ -52,6 +52,8 @@ struct Scene::State {
   Axis up(const Settings& with) const;
   /// The outline of every object's bulk, in the world.
   std::vector<Vec3d> outline_m(Axis scene_up) const;
+  /// Adds what splats need to an appearance.
+  Instance instance_of(const Object::State& object, const Settings& with, Axis axis, Appearance appearance) const;
   /// Settles every default.
   void describe_world(const Settings& with, World& world) const;
   /// One object as a lidar sees it.
@@ -68,6 +70,8 @@ struct Scene::State {
   /// Of the cameras and lidars that were used last.
   std::vector<std::shared_ptr<const FacetPlan>> facet_plans;
   std::vector<std::shared_ptr<const LidarRays>> lidar_rays;
+  Camera camera;                             ///< Of the frame, for generators.
+  std::optional<std::string> panorama_file;  ///< Of world.panorama.
 };
 
 /// Checks that a pose is finite, affine and not singular.

@@ -34,6 +34,9 @@ bool within(const T& value, const Limits& limits) {
     return within(value.bytes, limits);
   } else if constexpr (std::is_same_v<T, Sun>) {
     return within(value.azimuth, {}) && within(value.elevation, limits);
+  } else if constexpr (std::is_same_v<T, ClipBox>) {
+    return within(value.min, limits) && within(value.max, limits) &&
+           std::ranges::equal(value.min, value.max, std::less_equal());
   } else if constexpr (requires { value.has_value(); }) {
     return !value || within(*value, limits);
   } else if constexpr (requires { std::tuple_size<T>::value; }) {

@@ -92,6 +92,13 @@ bool parse(std::string_view text, Sun& sun) {
   return valid;
 }
 
+bool parse(std::string_view text, ClipBox& box) {
+  std::array<double, 6> numbers{};
+  const bool valid = parse_numbers(text, ",", numbers);
+  box = {{numbers[0], numbers[1], numbers[2]}, {numbers[3], numbers[4], numbers[5]}};
+  return valid;
+}
+
 bool parse(std::string_view text, std::string& value) {
   value = text;
   return true;

@@ -28,6 +28,7 @@ bool parse(std::string_view text, bool& value);
 bool parse(std::string_view text, Visibility& value);
 bool parse(std::string_view text, std::array<int, 2>& size);
 bool parse(std::string_view text, Sun& sun);
+bool parse(std::string_view text, ClipBox& box);
 bool parse(std::string_view text, std::string& value);
 bool parse(std::string_view text, std::vector<std::string>& lines);
 
@@ -54,6 +55,8 @@ std::string format(const T& value) {
     return all.empty() ? "none" : all.substr(1);
   } else if constexpr (std::is_same_v<T, ByteSize>) {
     return fmt::to_string(value.bytes);
+  } else if constexpr (std::is_same_v<T, ClipBox>) {
+    return format(value.min) + "," + format(value.max);
   } else if constexpr (std::is_same_v<T, Sun>) {
     return value.on ? fmt::format("{},{}", value.azimuth, value.elevation) : "none";
   } else if constexpr (std::is_same_v<T, std::string> || std::is_arithmetic_v<T>) {

@@ -18,7 +18,8 @@ Table<G> with_look(Table<G> table) {
       table.end(),
       {
           field<G>("lighting", &Look::lighting, "",
-                   "With shadows, colours stay as captured but take shadows. Default: unlit for coloured points, full "
+                   "With shadows, colours stay as captured but take shadows. Default: unlit for splats and coloured "
+                   "points, full "
                    "for meshes and other points."),
           field<G>("points", &Look::points, "",
                    "Dots, cones that meet along straight borders, or a closed surface. Default: solid."),
@@ -36,7 +37,24 @@ Table<G> with_look(Table<G> table) {
           field<G>("shadow_point_size", &Look::shadow_point_size, "FACTOR",
                    "Scales points where they cast shadows. Default: 1.25.", {0, 100}),
           field<G>("shadow_bias", &Look::shadow_bias, "RADII",
-                   "How far a point's shadow starts behind it. Default: 0.5.", {0, 100}),
+                   "How far the shadow of a point or splat starts behind it. Default: 0.5.", {0, 100}),
+          field<G>("splat_scale", &Look::splat_scale, "FACTOR", "Scales each Gaussian about its centre. Default: 1.",
+                   {0, 100}),
+          field<G>("splat_opacity", &Look::splat_opacity, "FACTOR", "Scales each splat's opacity. Default: 1.", {0, 1}),
+          field<G>("max_sh_degree", &Look::max_sh_degree, "N",
+                   "The highest degree of splats' colour to use. Default: 3.", {0, 3}),
+          field<G>("mip_splatting", &Look::mip_splatting, "on|off",
+                   "Dims splats by as much as the filter widens them. Default: on if their file says antialiased."),
+          field<G>("kernel_size", &Look::kernel_size, "PX2",
+                   "The variance of the splats' filter, in square pixels. Default: 0.3.", {0.01, 100}),
+          field<G>("clip_box", &Look::clip_box, "MIN,MAX",
+                   "Only splats between these corners are drawn: X,Y,Z twice, in metres, in their file's axes."),
+          field<G>("reveal", &Look::reveal, "SECONDS",
+                   "Splats grow in, outwards from a centre, until the clock reaches this. Default: off.", {1e-9, 1e12}),
+          field<G>("reveal_center", &Look::reveal_center, "X,Y,Z", "In their file's axes. Default: their middle."),
+          field<G>("reveal_extent", &Look::reveal_extent, "M",
+                   "How far the reveal travels; what is farther comes last. Default: to the edge of their bulk.",
+                   {1e-9, 1e12}),
       });
   return table;
 }
@@ -78,12 +96,16 @@ Table<Settings> make_table(const Settings& /*tag*/) {
                "How far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
       field<G>("point_budget", &G::point_budget, "COUNT",
                "The most points to draw in a view, such as 5M. The pixel error rises until they fit.", {1, 1e18}),
+      field<G>("splat_budget", &G::splat_budget, "COUNT", "The same for splats.", {1, 1e18}),
       field<G>("min_size", &G::min_size, "PX",
                "Parts that look smaller are not refined, and objects that look smaller are not drawn.", {0, 1e6}),
       field<G>("selection", &G::selection, "",
                "With distance, detail does not depend on where the camera looks, and what surrounds it is loaded too."),
       field<G>("supersample", &G::supersample, "N", "N x N samples a pixel, averaged as linear light.", {1, 16}),
       field<G>("background", &G::background, "R,G,B", "An sRGB colour from 0 to 1. Default: a sky.", {0, 1}),
+      field<G>("environment", &G::environment, "FILE",
+               "An equirectangular PNG, JPEG, WebP or EXR picture as the background, with north in its middle."),
+      field<G>("clock", &G::clock, "SECONDS", "The time that generators and reveals see."),
       field<G>("sun", &G::sun, "AZIMUTH,ELEVATION|none",
                "Where the sun stands, in degrees; the azimuth is a compass bearing.", {-90, 90}),
       field<G>("time", &G::time, "2026-06-21T14:30+02:00",

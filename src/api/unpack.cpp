@@ -116,16 +116,16 @@ Splats unpack_splats(const PagedAsset& asset, std::uint32_t page, int sh_degree)
   for_each_cluster(asset, page, [&](const Cluster& cluster, const Word* words) {
     const SplatPlanes planes(cluster, words);
     for (int i = 0; i < cluster.count; ++i) {
+      if (planes.float_positions && planes.opacity(i) == 0) continue;  // A live row that is unused or invalid.
       const Ellipsoid shape = ellipsoid_of(cast<double>(planes.shape(i)) * double{cluster.unit_m});
-      splats.positions.push_back(position_of(asset, cluster, planes, i));
+      splats.positions.push_back(planes.float_positions ? to_array(cast<double>(planes.position(i)))
+                                                        : position_of(asset, cluster, planes, i));
       splats.scales.push_back(shape.scales);
       splats.rotations.push_back(shape.rotation);
       splats.opacities.push_back(planes.opacity(i));
-      std::array<Vec3f, sh_coefficient_count(kMaxShDegree)> sh{};
-      const float scale = planes.for_each_sh(
-          i, planes.sh_degree, [&](int coefficient, int channel, float value) { sh[coefficient][channel] = value; });
       splats.sh.push_back(to_array((planes.base_color(i) - Vec3f{0.5F, 0.5F, 0.5F}) / kShConstant));
-      for (int k = 1; k < sh_coefficient_count(sh_degree); ++k) splats.sh.push_back(to_array(sh[k] * scale));
+      for (int k = 1; k < sh_coefficient_count(sh_degree); ++k)
+        splats.sh.push_back(to_array(planes.sh_coefficient(i, k)));
     }
   });
   return splats;

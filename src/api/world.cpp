@@ -1,8 +1,10 @@
 // From objects and settings to a World: the up axis, and the defaults that depend on the data.
 
+#include "api/live.h"
 #include "api/scene_state.h"
 #include "base/fail.h"
 #include "format/point_planes.h"
+#include "format/splat_planes.h"
 #include "light/environment.h"
 #include "light/sun_position.h"
 #include "math/axes.h"
@@ -24,11 +26,15 @@ Colorize colorize_for(const AssetInfo& info, Colorize wanted) {
 
 /// An object's own values, and else the scene's.
 Look merged(const Look& own, const Look& scenes) {
-  return {first_of(own.lighting, scenes.lighting),         first_of(own.points, scenes.points),
-          first_of(own.colorize, scenes.colorize),         first_of(own.point_size, scenes.point_size),
-          first_of(own.point_size_m, scenes.point_size_m), first_of(own.min_point_size, scenes.min_point_size),
-          first_of(own.point_scale, scenes.point_scale),   first_of(own.shadow_point_size, scenes.shadow_point_size),
-          first_of(own.shadow_bias, scenes.shadow_bias)};
+  return {first_of(own.lighting, scenes.lighting),           first_of(own.points, scenes.points),
+          first_of(own.colorize, scenes.colorize),           first_of(own.point_size, scenes.point_size),
+          first_of(own.point_size_m, scenes.point_size_m),   first_of(own.min_point_size, scenes.min_point_size),
+          first_of(own.point_scale, scenes.point_scale),     first_of(own.shadow_point_size, scenes.shadow_point_size),
+          first_of(own.shadow_bias, scenes.shadow_bias),     first_of(own.splat_scale, scenes.splat_scale),
+          first_of(own.splat_opacity, scenes.splat_opacity), first_of(own.max_sh_degree, scenes.max_sh_degree),
+          first_of(own.mip_splatting, scenes.mip_splatting), first_of(own.kernel_size, scenes.kernel_size),
+          first_of(own.clip_box, scenes.clip_box),           first_of(own.reveal, scenes.reveal),
+          first_of(own.reveal_center, scenes.reveal_center), first_of(own.reveal_extent, scenes.reveal_extent)};
 }
 
 PointSize disc_size(const Look& look, double factor) {
@@ -56,13 +62,12 @@ Technique technique_for(Kind kind, PointMode mode) {
 
 Appearance appearance_of(const AssetInfo& info, const ObjectSettings& own, const Settings& settings) {
   const Look look = merged(own, settings);
-  const bool holds_light = info.kind == Kind::points && (info.attributes & has_colors) != 0;
+  const bool holds_light =
+      info.kind == Kind::splats || (info.kind == Kind::points && (info.attributes & has_colors) != 0);
   const Technique technique = technique_for(info.kind, look.points.value_or(PointMode::solid));
   const auto [lowest, highest] = info.intensity_range;
   return {.technique = technique,
-          .lighting = info.kind == Kind::splats
-                          ? Lighting::unlit
-                          : look.lighting.value_or(holds_light ? Lighting::unlit : Lighting::full),
+          .lighting = look.lighting.value_or(holds_light ? Lighting::unlit : Lighting::full),
           .colorize = colorize_for(info, look.colorize.value_or(Colorize::colors)),
           .cones = look.points == PointMode::cones,
           .point_size = technique == Technique::dots ? dot_size(look, settings.supersample) : disc_size(look, 1),
@@ -75,6 +80,33 @@ Appearance caster_appearance(const AssetInfo& info, const Look& look) {
   return {.technique = technique_for(info.kind, PointMode::solid),
           .point_size = disc_size(look, look.shadow_point_size.value_or(1.25)),
           .disc_bias = static_cast<float>(look.shadow_bias.value_or(0.5))};
+}
+
+SplatLook splat_look(const Asset::State& data, const Look& look, double clock) {
+  const AssetInfo& info = data.paged->info();
+  const Grid& grid = (data.live ? data.live->layout : data.paged)->info().grid;
+  const auto from_grid_m = [&](const Double3& in_file_m) { return to_vec(in_file_m) / data.scale - grid.origin_m; };
+  SplatLook splats{.scale = static_cast<float>(look.splat_scale.value_or(1)),
+                   .opacity = static_cast<float>(look.splat_opacity.value_or(1)),
+                   .filter = static_cast<float>(look.kernel_size.value_or(kSplatFilter)),
+                   .most_degree = look.max_sh_degree.value_or(kMaxShDegree),
+                   .antialiased = look.mip_splatting.value_or((info.attributes & is_antialiased) != 0),
+                   .clipped = look.clip_box.has_value()};
+  if (look.clip_box) {
+    splats.clip_cells = {from_grid_m(look.clip_box->min) / grid.step_m.x,
+                         from_grid_m(look.clip_box->max) / grid.step_m.x};
+  }
+  if (!look.reveal || clock >= *look.reveal) return splats;
+  const Vec3d centre_m = look.reveal_center ? to_vec(*look.reveal_center) / data.scale
+                         : info.count > 0   ? info.bulk_m().centre()
+                                            : Vec3d{};
+  double extent_m = 1e-9;
+  for (const Vec3d& point_m : info.outline_m) extent_m = max(extent_m, length(point_m - centre_m));
+  splats.reveal_centre_m = cast<float>(centre_m - grid.origin_m);
+  splats.reveal_per_m =
+      static_cast<float>(SplatLook::kRevealSpan / (look.reveal_extent ? *look.reveal_extent / data.scale : extent_m));
+  splats.reveal_phase = static_cast<float>((SplatLook::kRevealSpan + 1) * clock / *look.reveal);
+  return splats;
 }
 
 Sun sun_for(const Settings& settings) {
@@ -90,6 +122,20 @@ Affine3d Object::State::world_from_asset(Axis scene_up) const {
   return {world_from_object.linear * turn * data().scale, world_from_object.translation};
 }
 
+Instance Scene::State::instance_of(const Object::State& object, const Settings& with, Axis axis,
+                                   Appearance appearance) const {
+  const Asset::State& data = object.data();
+  if (appearance.technique == Technique::splats)
+    appearance.splats = splat_look(data, merged(object.settings, with), with.clock);
+  if (!data.live) return {data.paged, object.world_from_asset(axis), appearance};
+  const auto arrays = [this, live = data.live, clock = with.clock](const Affine3d& camera_from_asset) {
+    const SplatArrays given = live->source({clock, camera, to_pose(camera_from_asset)});
+    return device == Device::cuda ? given : on_host(given);
+  };
+  return {data.live->layout, object.world_from_asset(axis), appearance,
+          std::make_shared<const LiveSource>(arrays, data.live->per_view)};
+}
+
 Axis Scene::State::up(const Settings& with) const {
   if (with.up) return *with.up;
   if (objects.empty() || std::ranges::any_of(objects, [](const Object& o) { return o.state().stated_up() == Axis::z; }))
@@ -101,8 +147,8 @@ std::vector<Vec3d> Scene::State::outline_m(Axis scene_up) const {
   std::vector<Vec3d> points_m;
   for (const Object& object : objects) {
     const Affine3d world_from_asset = object.state().world_from_asset(scene_up);
-    for (const Vec3d& point : object.state().data().paged->info().outline_m)
-      points_m.push_back(world_from_asset * point);
+    const std::shared_ptr<const PagedAsset> survey = survey_at(object.state().data(), settings.clock);
+    for (const Vec3d& point : survey->info().outline_m) points_m.push_back(world_from_asset * point);
   }
   return points_m;
 }
@@ -111,6 +157,7 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
   const Axis axis = up(with);
   const Sun sun = sun_for(with);
   out.up = frame_from_level(axis).z;
+  out.north = frame_from_level(axis).y;
   out.towards_sun = direction_from_angles(axis, sun.azimuth, sun.elevation);
   out.environment = make_environment(with, sun);
   out.solid = {.remove_hidden = with.hidden_points == HiddenPoints::screen,
@@ -127,7 +174,7 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
   for (const Object& object : objects) {
     const std::shared_ptr<const PagedAsset>& asset = object.state().data().paged;
     const ObjectSettings& own = object.state().settings;
-    const Instance instance{asset, object.state().world_from_asset(axis), appearance_of(asset->info(), own, with)};
+    const Instance instance = instance_of(object.state(), with, axis, appearance_of(asset->info(), own, with));
     for (Light light : asset->info().lights) {
       light.intensity *= own.light_scale;
       out.lights.push_back(transformed(light, instance.world_from_asset));
@@ -161,9 +208,8 @@ bool Scene::State::describe_casters(const Settings& with, const World& seen, Wor
   for (const Object& object : objects) {
     const Object::State& state = object.state();
     const AssetInfo& info = state.data().paged->info();
-    if (!state.settings.visible_to.shadow || info.count == 0) continue;
-    out.instances.push_back(
-        {state.data().paged, state.world_from_asset(axis), caster_appearance(info, merged(state.settings, with))});
+    if (!state.settings.visible_to.shadow || state.asset.count() == 0) continue;
+    out.instances.push_back(instance_of(state, with, axis, caster_appearance(info, merged(state.settings, with))));
   }
   return !out.instances.empty();
 }

@@ -12,6 +12,12 @@
 #define SL_RARE __attribute__((noinline))
 #endif
 
+#ifdef __CUDA_ARCH__
+#define SL_NO_UNROLL _Pragma("unroll 1")
+#else
+#define SL_NO_UNROLL
+#endif
+
 #if defined(__CUDA_ARCH__) || defined(__clang__)
 #define SL_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)

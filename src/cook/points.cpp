@@ -1,60 +1,40 @@
-// The hierarchy of a point cloud. Going up the k-d tree, whenever four or more clusters are without a parent, one
-// thinned cluster replaces them all.
+// Clusters of points, and thinned ones above them.
 
 #include "cook/discs.h"
 #include "cook/record_cook.h"
 #include "cook/thin_points.h"
+#include "cook/tree_builder.h"
 
 namespace scanlight {
 namespace {
 
-class PointBuilder {
+class PointBuilder : public TreeBuilder<PointBuilder, Surfels> {
  public:
-  /// A cluster that has no parent yet.
-  struct Open {
-    Draft draft;
-    Surfels surfels;
-    int level = 0;
-  };
-  struct Branch {
-    std::vector<Open> open;
-    Pager pager;
-  };
-
-  explicit PointBuilder(const AssetInfo& info)
-      : grid_(info.grid), attributes_(info.attributes), page_bytes_(page_bytes_for(info.count)) {}
+  explicit PointBuilder(const AssetInfo& info) : TreeBuilder(info), grid_(info.grid), attributes_(info.attributes) {}
 
   std::vector<Branch> build(std::span<const PointRecord> points, std::span<const Leaf<Cell>> cells) const {
     const std::vector<Disc> discs = find_discs(points, cells);
-    std::vector<Branch> branches(cells.size());
-    tbb::parallel_for(std::size_t{0}, cells.size(), [&](std::size_t i) {
-      const Cell& cell = cells[i].content;
-      branches[i] =
-          build_cell(points.subspan(cell.first, cell.count), std::span(discs).subspan(cell.first, cell.count));
+    return build_cells(cells, [&](const Cell& run) {
+      return leaf(points.subspan(run.first, run.count), std::span(discs).subspan(run.first, run.count));
     });
-    return branches;
   }
 
-  void join(Branch& left, Branch&& right) const {
-    constexpr std::size_t kLeastChildren = 4;
-    std::ranges::move(right.open, std::back_inserter(left.open));
-    if (left.open.size() >= kLeastChildren) replace_open(left);
-    left.pager.join(std::move(right.pager), page_bytes_);
-  }
-
-  void close(Branch& root) const {
-    if (root.open.size() > 1) replace_open(root);
-    for (Open& open : root.open) root.pager.add(open.level, std::move(open.draft));
+  Encoded<Surfels> coarsen(std::span<const Surfels> children, int /*level*/) const {
+    Surfels all;
+    all.points.reserve(children.size() * kMaxClusterSize);
+    for (const Surfels& child : children) {
+      all.points.insert(all.points.end(), child.points.begin(), child.points.end());
+      all.discs.insert(all.discs.end(), child.discs.begin(), child.discs.end());
+    }
+    Thinned thinned = thin_points(all, step_m());
+    // Rounding to an eighth of the spacing, or finer, is part of the error and usually lets a position fit one word.
+    const int shift = max(std::ilogb(thinned.spacing_m / 8 / step_m()), 0);
+    return {encode(thinned.surfels, shift, thinned.spare_count), std::move(thinned.surfels),
+            thinned.spacing_m + std::ldexp(step_m(), shift - 1)};
   }
 
  private:
-  Branch build_cell(std::span<const PointRecord> points, std::span<const Disc> discs) const {
-    if (points.size() > kMaxClusterSize) {
-      const std::size_t left = left_share(points.size(), kMaxClusterSize);
-      Branch branch = build_cell(points.first(left), discs.first(left));
-      join(branch, build_cell(points.subspan(left), discs.subspan(left)));
-      return branch;
-    }
+  Encoded<Surfels> leaf(std::span<const PointRecord> points, std::span<const Disc> discs) const {
     Surfels surfels{{points.begin(), points.end()}, {discs.begin(), discs.end()}};
     for (std::size_t i = 0; i < points.size(); ++i) {
       Disc& disc = surfels.discs[i];
@@ -66,40 +46,7 @@ class PointBuilder {
                            normalize(PointPlanes<Word>::normal(int{disc.normal})));
       }
     }
-    Branch branch;
-    branch.open.push_back({encode(surfels, 0, 0), std::move(surfels)});
-    return branch;
-  }
-
-  void replace_open(Branch& branch) const {
-    Surfels all;
-    all.points.reserve(branch.open.size() * kMaxClusterSize);
-    std::vector<Sphere> spheres;
-    float child_error_m = 0;
-    int level = 0;
-    for (const Open& child : branch.open) {
-      all.points.insert(all.points.end(), child.surfels.points.begin(), child.surfels.points.end());
-      all.discs.insert(all.discs.end(), child.surfels.discs.begin(), child.surfels.discs.end());
-      spheres.push_back(child.draft.cluster.own.sphere);
-      child_error_m = max(child_error_m, child.draft.cluster.own.error_m);
-      level = max(level, child.level + 1);
-    }
-    Thinned thinned = thin_points(all, step_m());
-
-    // Rounding to an eighth of the spacing, or finer, is part of the error and usually lets a position fit one word.
-    const int shift = max(std::ilogb(thinned.spacing_m / 8 / step_m()), 0);
-    Draft draft = encode(thinned.surfels, shift, thinned.spare_count);
-    spheres.push_back(draft.cluster.own.sphere);
-    const double error_m = thinned.spacing_m + std::ldexp(step_m(), shift - 1);
-    const Detail detail{enclose(spheres), max(static_cast<float>(error_m), child_error_m * 1.01F)};
-    draft.cluster.own = detail;
-    draft.cluster.parent.sphere = detail.sphere;
-    for (Open& child : branch.open) {
-      child.draft.cluster.parent = detail;
-      branch.pager.add(child.level, std::move(child.draft));
-    }
-    branch.open.clear();
-    branch.open.push_back({std::move(draft), std::move(thinned.surfels), level});
+    return {encode(surfels, 0, 0), std::move(surfels)};
   }
 
   Draft encode(const Surfels& surfels, int shift, int spare_count) const {
@@ -108,7 +55,8 @@ class PointBuilder {
     cluster.count = surfels.points.size();
     cluster.shift = shift;
     cluster.attributes = attributes_ | spare_count << kSpareCountShift;
-    cluster.margin_m = std::ranges::max(surfels.discs, {}, &Disc::radius_m).radius_m * (spare_count > 0 ? kSparseSpacing : 1);
+    cluster.margin_m =
+        std::ranges::max(surfels.discs, {}, &Disc::radius_m).radius_m * (spare_count > 0 ? kSparseSpacing : 1);
     const std::vector<Vec3i> offsets = bound_cluster(grid_, cells_of<PointRecord>(grid_, surfels.points), cluster);
     draft.words.resize(PointPlanes<Word>(cluster, nullptr).word_count());
     const PointPlanes planes(cluster, draft.words.data());
@@ -127,7 +75,6 @@ class PointBuilder {
 
   Grid grid_;
   std::uint16_t attributes_;
-  std::size_t page_bytes_;
 };
 
 class PointCook final : public Cook<Points> {

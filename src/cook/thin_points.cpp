@@ -4,35 +4,11 @@
 #include <array>
 
 #include "cook/arrange.h"
+#include "cook/lattice.h"
 #include "math/color.h"
 
 namespace scanlight {
 namespace {
-
-constexpr int kCoordinateBits = 20;
-
-/// Numbers the occupied cubes in the order in which they are met, and returns how many there are.
-int number_cubes(std::span<const Vec3f> offsets_m, double side_m, std::vector<std::uint16_t>& cubes) {
-  constexpr int kTableBits = 12;
-  std::array<std::uint16_t, 1 << kTableBits> table{};
-  std::array<std::uint64_t, 1 << (kTableBits - 1)> keys;  // NOLINT(*-member-init): written before it is read.
-  const auto scale = static_cast<float>(1 / side_m);
-  int count = 0;
-  cubes.resize(offsets_m.size());
-  for (std::size_t i = 0; i < offsets_m.size(); ++i) {
-    const Vec3<std::uint64_t> cube = cast<std::uint64_t>(cast<int>(offsets_m[i] * scale));
-    const std::uint64_t key = cube.x | cube.y << (kCoordinateBits + 1) | cube.z << (2 * kCoordinateBits + 2);
-    std::size_t slot = key * 0x9E3779B97F4A7C15 >> (64 - kTableBits);
-    // Entry 0 stands for an empty slot; giving it this key ends the search there with the same test.
-    for (keys[0] = key; keys[table[slot]] != key;) slot = (slot + 1) % table.size();
-    const int fresh = table[slot] == 0 ? 1 : 0;
-    keys[count + 1] = key;
-    count += fresh;
-    table[slot] += fresh * count;
-    cubes[i] = table[slot] - 1;
-  }
-  return count;
-}
 
 struct Cube {
   Vec3i place;
@@ -69,28 +45,10 @@ Thinned thin_points(const Surfels& all, double finest_m) {
   std::ranges::transform(all.points, offsets_m.begin(),
                          [&](const PointRecord& p) { return cast<float>(p.position_m - box.low); });
 
-  // On a surface the count goes as 1 / side^2, which usually leads to a nearly full cluster in two tries.
-  constexpr double kAim = 232;
-  constexpr int kFullEnough = 200, kTries = 6;
-  const Vec3d size = box.size();
-  finest_m = max(finest_m, std::ldexp(max_component(size), -kCoordinateBits));
-  double side_m = std::sqrt(length(Vec3d{size.x * size.y, size.y * size.z, size.z * size.x}) / kAim),
-         best_m = kInfinity;
-  std::vector<std::uint16_t> trial, cubes;
-  int count = 0;
-  for (int tries = 0; count == 0 || (tries < kTries && count < kFullEnough && best_m > finest_m); ++tries) {
-    side_m = max(side_m, finest_m);
-    const int occupied = number_cubes(offsets_m, side_m, trial);
-    if (occupied <= kMaxClusterSize && side_m < best_m) {
-      best_m = side_m;
-      count = occupied;
-      cubes.swap(trial);
-    }
-    side_m *= std::sqrt(occupied / kAim);
-  }
+  const auto [side_m, count, cubes] = fit_lattice(offsets_m, box.size(), finest_m);
 
   const std::array<float, 256>& linear = linear_of_byte();
-  const auto per_m = static_cast<float>(1 / best_m);
+  const auto per_m = static_cast<float>(1 / side_m);
   std::vector<Cube> sums(count);
   for (std::size_t i = 0; i < cubes.size(); ++i) {
     const PointRecord& point = all.points[i];
@@ -116,7 +74,7 @@ Thinned thin_points(const Surfels& all, double finest_m) {
   mark_spare(sums);
   const auto spare = std::ranges::stable_partition(sums, std::logical_not(), &Cube::spare);
 
-  Thinned result{.spacing_m = best_m, .spare_count = static_cast<int>(spare.size())};
+  Thinned result{.spacing_m = side_m, .spare_count = static_cast<int>(spare.size())};
   result.surfels.points.reserve(count);
   result.surfels.discs.reserve(count);
   for (const Cube& cube : sums) {
@@ -126,7 +84,7 @@ Thinned thin_points(const Surfels& all, double finest_m) {
     // Large enough to meet the neighbouring cubes' discs, and no larger than the discs that it replaces reached.
     const float reached_m = sqrt(cube.spread_squared) + cube.largest_radius_m;
     result.surfels.discs.push_back(
-        {.radius_m = max(min(0.9F * static_cast<float>(best_m), reached_m), cube.largest_radius_m),
+        {.radius_m = max(min(0.9F * static_cast<float>(side_m), reached_m), cube.largest_radius_m),
          .patch = cube.on_surface ? Patch::plane : Patch::line});
   }
   return result;

@@ -22,6 +22,22 @@ SL_DEVICE std::uint32_t atomic_add(std::uint32_t& counter, std::uint32_t amount)
 #endif
 }
 
+SL_DEVICE std::uint64_t atomic_add(std::uint64_t& counter, std::uint64_t amount) {
+#ifdef __CUDACC__
+  return atomicAdd(reinterpret_cast<unsigned long long*>(&counter), amount);
+#else
+  return std::atomic_ref(counter).fetch_add(amount, std::memory_order_relaxed);
+#endif
+}
+
+/// One thread gives a word to others, which may wait for it only if that thread is sure to be running.
+SL_DEVICE void publish(std::uint32_t& word, std::uint32_t value) { static_cast<volatile std::uint32_t&>(word) = value; }
+SL_DEVICE std::uint32_t await_nonzero(const volatile std::uint32_t& word) {
+  std::uint32_t value = word;
+  while (value == 0) value = word;
+  return value;
+}
+
 SL_DEVICE void atomic_min(std::uint64_t& least, std::uint64_t candidate) {
 #ifdef __CUDACC__
   atomicMin(reinterpret_cast<unsigned long long*>(&least), candidate);

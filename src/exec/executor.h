@@ -30,7 +30,8 @@ struct Extent {
 /// and one with warps (CUDA, checked) has
 ///
 ///   for_each_group(count, kernel)   kernel(group, shared) on Kernel::kThreads threads that share a Kernel::Shared,
-///                                   which starts out uninitialized
+///                                   which starts out uninitialized; if there is a Kernel::kLeastResident, registers
+///                                   are rationed so that as many groups fit on a multiprocessor
 ///
 /// A group offers index(), count(), thread(), warp(), lane(), sync(), and within a warp sync_warp(), ballot(flag),
 /// shuffle(value, lane), least(value) and most(value). Every thread of the warp or group must make the same calls.
@@ -53,7 +54,8 @@ class Buffer {
   Span<T> resize(Executor auto& exec, std::int64_t count) {
     if (count > capacity_) {
       const std::int64_t capacity = capacity_ == 0 ? count : count + count / 8;
-      *this = {};  // The old and the new block need not fit at once.
+      if (memory_) exec.finish();  // A copy to it may still be waiting.
+      *this = {};                  // The old and the new block need not fit at once.
       memory_ = exec.allocate(capacity * sizeof(T));
       capacity_ = capacity;
     }

@@ -83,13 +83,7 @@ struct PositionCode {
   }
 
  private:
-  SL_HD static int bit_count(int value) {
-#ifdef __CUDA_ARCH__
-    return 32 - __clz(value);
-#else
-    return std::bit_width(static_cast<Word>(value));
-#endif
-  }
+  SL_HD static int bit_count(int value) { return bit_width(static_cast<Word>(value)); }
 };
 
 /// What the planes of every kind start with. W is Word to write a cluster and const Word to read one.

@@ -66,7 +66,7 @@ struct Shade {
     const MaskOf<F> shadowed = hit && Albedo::at_least(albedo, Shading::shadowed),
                     lit = hit && Albedo::at_least(albedo, Shading::matte);
     const F sun_cosine = dot(brdf.normal, towards_sun);
-    const F sunlit = shadows.sunlit(lens, shadowed && sun_cosine > 0.0F, position_m, brdf.normal);
+    const F sunlit = shadows.sunlit(lens, shadowed && sun_cosine > 0.0F, position_m, brdf.normal, depth_m);
 
     Vec3<F> radiance;
     const MaskOf<F> glossy = hit && Albedo::at_least(albedo, Shading::glossy);
@@ -80,19 +80,18 @@ struct Shade {
       const Vec3<F> mirrored = sky_light(environment, rise) * fma(sharpness, F(0.6F), F(1));
       radiance = select(glossy, finish.emission + brdf.reflect_surroundings() * mirrored, radiance);
     }
-    radiance = radiance + brdf.diffuse * sky_light(environment, dot(brdf.normal, up));
+    // The sky is brighter on the sun's side, which gives shape to walls in the shade.
+    const F sunward = fma(dot(brdf.normal, up), F(-dot(view.up, view.towards_sun)), sun_cosine);
+    const F sky_share = fma(sunward, F(0.4F * environment.sunlight.x), F(1));
+    radiance = radiance + brdf.diffuse * sky_light(environment, dot(brdf.normal, up)) * sky_share;
     radiance = fma(brdf.reflect(towards_sun) * cast<F>(environment.sunlight), sunlit, radiance);
     const int count = static_cast<int>(lamps.size) / static_cast<int>(views.size);
     for (int i = 0; i < count; ++i) radiance = radiance + lamp_light(lamps[view_index * count + i], brdf, position_m);
 
     if (!all(lit)) {
-      // A captured colour holds the sun's light already; a shadow takes the sun's share of it away.
-      const Vec3f sun = environment.sunlight, daylight = max(sun + environment.skylight, Vec3f{1e-9F, 1e-9F, 1e-9F});
-      const Vec3<F> share = cast<F>(
-          Vec3f{sun.x * reciprocal(daylight.x), sun.y * reciprocal(daylight.y), sun.z * reciprocal(daylight.z)});
       const F shade =
           shadows.levels == 0 ? F(0) : select(shadowed, F(1) - sunlit * clamp(sun_cosine * 10.0F, F(0), F(1)), F(0));
-      radiance = select(lit, radiance, color - color * share * shade);
+      radiance = select(lit, radiance, in_shade(environment, color, shade));
     }
     return environment.fog_per_m > 0 ? fogged(environment, radiance, lens.perspective ? length(position_m) : depth_m)
                                      : radiance;

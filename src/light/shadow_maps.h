@@ -29,12 +29,13 @@ struct ShadowMaps {
   Mat3f light_from_camera;
   Cascade cascades[kMostLevels];
 
-  /// How much of the sun reaches a surface, 0 to 1.
+  /// How much of the sun reaches a surface, 0 to 1. Its pixel's depth chooses the level.
   template <class F>
-  SL_HD F sunlit(const Lens& lens, const MaskOf<F>& wanted, const Vec3<F>& position_m, const Vec3<F>& normal) const {
+  SL_HD F sunlit(const Lens& lens, const MaskOf<F>& wanted, const Vec3<F>& position_m, const Vec3<F>& normal,
+                 const F& depth_m) const {
     using I = IntOf<F>;
     if (levels == 0 || !any(wanted)) return 1;
-    const I bits = max(as_int(lens.metres_per_pixel(position_m.z) * texel_px) - ((127 + first_level) << 23), I(0));
+    const I bits = max(as_int(lens.metres_per_pixel(depth_m) * texel_px) - ((127 + first_level) << 23), I(0));
     const I level = bits >> 23;
     const F fade = max((to_float(bit_field(bits, 0, 23)) * 0x1p-23F - kFadeStart) * (1 / (1 - kFadeStart)), F(0));
     const int first = smallest(select(wanted, level, I(levels)));
@@ -53,7 +54,8 @@ struct ShadowMaps {
   /// Nine comparisons under a quadratic B-spline. Each is with the surface's own plane at that texel, so the bias can
   /// be under a texel at any slope.
   template <class F>
-  SL_HD static F blocked(const Cascade& cascade, const MaskOf<F>& wanted, const Vec3<F>& point_m, const Vec3<F>& normal) {
+  SL_HD static F blocked(const Cascade& cascade, const MaskOf<F>& wanted, const Vec3<F>& point_m,
+                         const Vec3<F>& normal) {
     const float texel_m = cascade.texel_m;
     const Vec3<F> p = fma(normal, F(0.6F * texel_m), point_m) - cast<F>(cascade.origin_m);
     const F u = clamp(p.x * reciprocal(texel_m), F(1), F(to_float(cascade.width) - 1.5F));
@@ -104,7 +106,8 @@ struct ShadowMaps {
     const F lowest = min(height(corner, dx, dy), min(height(beside, dx + step_x, dy), height(below, dx, dy + step_y)));
     const F highest = max(height(beside, dx + step_x, dy), height(below, dx, dy + step_y));
     // Farther from the wall, the filter alone is right, and softer.
-    return select(lowest > 0.0F && highest > 1.0F && here > -0.3F, clamp(fma(here, F(-0.25F), F(2.5F)), F(0), F(1)), F(0));
+    return select(lowest > 0.0F && highest > 1.0F && here > -0.3F, clamp(fma(here, F(-0.25F), F(2.5F)), F(0), F(1)),
+                  F(0));
   }
 };
 
@@ -124,8 +127,9 @@ struct ColumnDepths {
     using F = FloatOf<Index>;
     F nearest = kInfinity, farthest = 0;
     const int end = min((block_row + 1) * DepthRange::kBlock, picture.extent.height);
-    for (int y = block_row * DepthRange::kBlock; y < end; ++y) {
-      const F depth_m = fetch(picture.from(0, y).depth_m, x);
+    SL_UNROLL
+    for (int i = 0; i < DepthRange::kBlock; ++i) {
+      const F depth_m = fetch(picture.from(0, min(block_row * DepthRange::kBlock + i, end - 1)).depth_m, x);
       nearest = min(nearest, depth_m);
       farthest = max(farthest, select(depth_m < kInfinity, depth_m, F(0)));
     }
@@ -142,7 +146,9 @@ struct BlockDepths {
     const int width = columns.picture.extent.width, across = ceil_div(width, DepthRange::kBlock);
     const int row = block / across * width, first = block % across * DepthRange::kBlock;
     DepthRange range;
-    for (int x = first; x < min(first + DepthRange::kBlock, width); ++x) {
+    SL_UNROLL
+    for (int i = 0; i < DepthRange::kBlock; ++i) {
+      const int x = min(first + i, width - 1);
       range = {min(range.near_m, columns.near_m[row + x]), max(range.far_m, columns.far_m[row + x])};
     }
     blocks[block] = range;

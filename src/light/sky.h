@@ -1,7 +1,7 @@
-// The sky: a gradient that depends only on how far a direction points up.
+// The sky: a gradient that depends only on how far a direction points up, or a panorama.
 #pragma once
 
-#include "math/fast.h"
+#include "math/fast_angles.h"
 #include "scene/pass.h"
 
 namespace scanlight {
@@ -17,14 +17,43 @@ SL_HD Vec3<F> fogged(const Environment& environment, const Vec3<F>& linear, cons
   return lerp(cast<F>(environment.fog_color), linear, through_fog(environment, distance_m));
 }
 
+/// A captured colour holds the sun's light already; a shadow takes the sun's share of it away.
+template <class F>
+SL_HD Vec3<F> in_shade(const Environment& environment, const Vec3<F>& linear, const F& shade) {
+  const Vec3f sun = environment.sunlight, daylight = max(sun + environment.skylight, Vec3f{1e-9F, 1e-9F, 1e-9F});
+  const Vec3f share{sun.x * reciprocal(daylight.x), sun.y * reciprocal(daylight.y), sun.z * reciprocal(daylight.z)};
+  return linear - linear * cast<F>(share) * shade;
+}
+
+/// Bilinear, in display values.
+template <class F>
+SL_RARE Vec3<F> panorama_towards(const Environment& environment, const View& view, const Vec3<F> direction) {
+  using I = IntOf<F>;
+  const int width = environment.panorama_width, height = environment.panorama_height;
+  const F east = dot(direction, cast<F>(cross(view.north, view.up))), north = dot(direction, cast<F>(view.north));
+  const F turns = fast_atan2(east, north) * (std::numbers::inv_pi_v<float> / 2);
+  const F down = fast_atan2(sqrt(fma(east, east, north * north)), dot(direction, cast<F>(view.up)));
+  const F u = (turns + 0.5F) * to_float(width) - 0.5F,
+          v = down * (std::numbers::inv_pi_v<float> * to_float(height)) - 0.5F;
+  const I x = clamp(floor_to_int(u), I(-1), I(width - 1));
+  const auto row = [&](const I& y) {
+    const auto at = [&](const I& column) {
+      return unpack_bytes(fetch(environment.panorama, clamp(y, I(0), I(height - 1)) * width + column));
+    };
+    return lerp(at(select(x < 0, I(width - 1), x)), at(select(x == width - 1, I(0), x + 1)), u - floor(u));
+  };
+  return lerp(row(floor_to_int(v)), row(floor_to_int(v) + 1), v - floor(v));
+}
+
 /// Display values for a pixel in which nothing is seen.
 template <class Index>
 SL_HD Vec3<FloatOf<Index>> background(const Environment& environment, const Lens& lens, const View& view,
                                       const Index& x, int y) {
   using F = FloatOf<Index>;
   constexpr float kFogHeightM = 150;
-  if (environment.horizon == environment.zenith) return cast<F>(environment.horizon);
+  if (environment.panorama == nullptr && environment.horizon == environment.zenith) return cast<F>(environment.horizon);
   const Vec3<F> direction = lens.direction(lens.on_image_plane(indices(x), IntOf<Index>(y)));
+  if (environment.panorama != nullptr) return panorama_towards(environment, view, direction);
   const F rise = dot(direction, cast<F>(view.up)) * reciprocal(length(direction));
   F away = F(1) - square(square(F(1) - abs(rise)));
   if (environment.fog_per_m > 0) away = away * through_fog(environment, reciprocal(max(rise, F(1e-6F))) * kFogHeightM);

@@ -9,6 +9,10 @@
 namespace scanlight {
 namespace {
 
+CameraBox box_of(const Placement& placement, const PageBounds& bounds) {
+  return placement.box_in_camera(bounds.box.low, cast<float>(bounds.box.size()), bounds.margin_m);
+}
+
 /// Whether some cluster within the bounds may be in the cut.
 bool may_be_in_cut(const Selector& selector, const PageBounds& bounds, const CameraBox& box) {
   if (selector.accepts(bounds.coarsest_parent)) return false;
@@ -20,7 +24,7 @@ bool may_be_in_cut(const Selector& selector, const PageBounds& bounds, const Cam
 
 /// A page of splats, with the projections and tile lists that drawing it takes.
 std::uint64_t bytes_to_draw_splats(const PageInfo& page) {
-  constexpr std::uint64_t kPerSplat = 112;
+  constexpr std::uint64_t kPerSplat = 80;
   return page.bytes() + kPerSplat * kMaxClusterSize * page.cluster_count;
 }
 
@@ -52,13 +56,12 @@ void Plan::add_view(const World& world, const Lens& camera, const Refinement& re
     const bool full_detail = viewpoint.pixel_error == 0 && refinement.min_size_px == 0;
     const auto wanted = [&](const PageBounds& bounds, bool& wholly_in_view) {
       if (full_detail && (wholly_in_view || bounds.least_error_m > 0)) return bounds.least_error_m == 0;
-      const CameraBox box = placement.box_in_camera(bounds.box.low, cast<float>(bounds.box.size()), bounds.margin_m);
+      const CameraBox box = box_of(placement, bounds);
       if (!may_be_in_cut(selector, bounds, box)) return false;
       if (wholly_in_view) return true;
       const Footprint footprint = footprint_of(lens, instance.appearance, box);
       rect = footprint.rect;
-      wholly_in_view =
-          technique != Technique::splats && lens.sees_all_of(footprint, lens.picture());  // Splats need each rect.
+      wholly_in_view = lens.sees_all_of(footprint, lens.picture());
       return !rect.empty() || refinement.by_distance;
     };
     instance.asset->find_pages(wanted, [&](std::uint32_t page) {
@@ -70,6 +73,14 @@ void Plan::add_view(const World& world, const Lens& camera, const Refinement& re
   }
   for (const Light& light : world.lights) lamps.push_back(make_lamp(light, viewpoint.world_from_camera));
   views.push_back(make_view(world, viewpoint.world_from_camera, viewpoint.pixel_error));
+}
+
+void Plan::bound_splat_pages(const World& world, const Lens& lens) {
+  for (PageUse& use : uses[static_cast<int>(Technique::splats)]) {
+    const Placement& placement = placements[use.placement];
+    use.rect =
+        footprint_of(lens, world.instances[placement.object].appearance, box_of(placement, use.info().bounds)).rect;
+  }
 }
 
 void split_by_pages(std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,

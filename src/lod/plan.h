@@ -12,7 +12,7 @@ namespace scanlight {
 /// A page that one placement may draw from.
 struct PageUse : PageKey {
   std::uint32_t placement = 0;
-  Rect rect;  ///< Holds what the page may cover; empty if it is only wanted in memory.
+  Rect rect;  ///< Holds what the page may cover, perhaps loosely; empty if it is only wanted in memory.
 };
 
 struct Viewpoint {
@@ -34,6 +34,8 @@ class Plan {
   /// The memory that drawing all its splats at once would take.
   std::uint64_t splat_bytes() const { return splat_bytes_; }
   void add_view(const World& world, const Lens& lens, const Refinement& refinement, const Viewpoint& viewpoint);
+  /// Makes their rectangles tight, for split_by_window().
+  void bound_splat_pages(const World& world, const Lens& lens);
 
  private:
   std::uint64_t splat_bytes_ = 0;

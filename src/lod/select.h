@@ -4,12 +4,10 @@
 
 #include "exec/atomic.h"
 #include "format/point_planes.h"
+#include "format/splat_planes.h"
 #include "scene/pass.h"
 
 namespace scanlight {
-
-/// A splat's filter (0.3 square pixels) reaches this far.
-inline constexpr float kSplatFilterReachPx = 1.83F;
 
 /// What one view accepts of one object.
 struct Selector {
@@ -35,7 +33,10 @@ struct Selector {
 /// Of primitives whose positions lie in `box`.
 SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, CameraBox box) {
   if (appearance.technique == Technique::triangles) return lens.bound(box, 0);
-  if (appearance.technique == Technique::splats) return lens.bound(box, kSplatFilterReachPx);
+  if (appearance.technique == Technique::splats) {
+    box.margin_m *= appearance.splats.scale;
+    return lens.bound(box, kMergedSplatReach * sqrt(appearance.splats.filter));
+  }
   const PointSize& size = appearance.point_size;
   const float radius_m = box.margin_m * size.disc_scale + size.radius_m;
   const float off_plane_m = box.margin_m * kMostLift + radius_m * appearance.disc_bias;
@@ -64,6 +65,10 @@ SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
   if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own)) return {};
 
   const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
+  if (draw.appearance->splats.clipped && (cluster.attributes & has_float_positions) == 0) {
+    const Box<float> kept = draw.clip_box();
+    if (max_component(max(kept.low - size, -kept.high)) > 0) return {};
+  }
   Footprint footprint =
       footprint_of(pass.lens, *draw.appearance, placement.box_in_camera(cluster.origin, size, cluster.margin_m));
   // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.

@@ -31,6 +31,15 @@ using MaskOf = typename LaneTypes<T>::Mask;
 
 SL_HD bool any(bool mask) { return mask; }
 SL_HD bool all(bool mask) { return mask; }
+/// The same, over a warp too, for choosing among ways to one result: a warp that disagreed would take them all.
+template <class Mask>
+SL_HD bool all_together(const Mask& mask) {
+#ifdef __CUDA_ARCH__
+  return __all_sync(__activemask(), mask) != 0;
+#else
+  return all(mask);
+#endif
+}
 
 template <class Visit>
 SL_HD void for_each_lane(bool mask, const Visit& visit) {
@@ -142,8 +151,32 @@ SL_HD int count_bits(std::uint32_t bits) {
   return std::popcount(bits);
 #endif
 }
+SL_HD int bit_width(std::uint64_t bits) {
+#ifdef __CUDA_ARCH__
+  return 64 - __clzll(bits);
+#else
+  return std::bit_width(bits);
+#endif
+}
+SL_HD int bit_width(std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  return 32 - __clz(bits);
+#else
+  return std::bit_width(bits);
+#endif
+}
 /// The index of the lowest bit that is set; `bits` is not 0.
 SL_HD int lowest_bit(std::uint32_t bits) { return count_bits(~bits & (bits - 1)); }
+
+/// 1 + 2^-15 times a byte of a word, which is quicker to make than the byte's own value.
+template <class I>
+SL_HD FloatOf<I> one_plus_byte(const I& word, int byte) {
+#ifdef __CUDA_ARCH__
+  return __uint_as_float(__byte_perm(word, 0x3F800000, 0x7604 + (byte << 4)));
+#else
+  return as_float(((byte == 0 ? word << 8 : shift_right(word, 8 * byte - 8)) & 0xFF00) | 0x3F800000);
+#endif
+}
 
 /// `count` bits, at most 31, starting at bit `first`.
 template <class I>

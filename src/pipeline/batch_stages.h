@@ -5,6 +5,7 @@
 #include "pipeline/renderer.h"
 #include "pipeline/shadow_stage.h"
 #include "pipeline/solid_stage.h"
+#include "splat/shadows.h"
 #include "surface/annotate.h"
 
 namespace scanlight {
@@ -48,7 +49,12 @@ class BatchStages {
     const bool has_splats = builder.has(Technique::splats);
     const bool has_surfaces =
         builder.has(Technique::triangles) || builder.has(Technique::dots) || builder.has(Technique::discs);
-    const GBuffer gbuffer = make_gbuffer(target, has_surfaces || !has_splats);
+    const auto takes_shadows = [](const Instance& instance) {
+      return instance.appearance.technique == Technique::splats && instance.appearance.lighting != Lighting::unlit;
+    };
+    const bool shade_splats = has_splats && request.casters != nullptr && target.film.pixels != nullptr &&
+                              std::ranges::any_of(world.instances, takes_shadows);
+    const GBuffer gbuffer = make_gbuffer(target, has_surfaces || !has_splats, target.is_annotated() || shade_splats);
 
     bool empty = true;
     for (const Technique technique : {Technique::triangles, Technique::dots}) {
@@ -61,17 +67,29 @@ class BatchStages {
 
     Film lit = target.film;
     if (lit.pixels != nullptr && (has_surfaces || !has_splats)) {
-      if (has_splats)
-        lit = {lit.extent, Film::Encoding::display, lit_.resize(engine_.exec, 3 * lit.extent.count()).data};
+      if (has_splats) lit = display_film(lit.extent);
       const Span<const Lamp> lamps = lamps_.share(engine_.exec, std::span<const Lamp>(builder.plan.lamps));
-      const Shade shade{lens, world.environment, builder.views(), lamps, gbuffer, lit};
+      const Shade shade{lens, builder.environment(), builder.views(), lamps, gbuffer, lit};
       request.casters == nullptr ? engine_.exec.for_each_pixel(lit.extent, shade)
                                  : shade_with_shadows(shade, request, supersample, viewpoints);
     }
 
+    const Film blended = shade_splats ? display_film(target.film.extent) : target.film;
     builder.for_each_pass(Technique::splats, [&](const Pass& pass, bool, bool) {
-      engine_.schedule.draw_splats(pass, {lit, target.film, gbuffer, has_surfaces});
+      engine_.schedule.draw_splats(pass, {lit, blended, gbuffer, has_surfaces});
     });
+    for (int view = 0; shade_splats && view < std::ssize(viewpoints); ++view) {
+      const GBuffer picture = gbuffer.from(view, 0);
+      const float texel_px = request.shadow_texel_px * static_cast<float>(supersample);
+      const ShadeSplats shade{lens,
+                              world.environment,
+                              {builder.views().slice(view, 1), 1},
+                              picture,
+                              blended.layers(view, 1),
+                              target.film.layers(view, 1),
+                              shadows_.draw(*request.casters, lens, viewpoints[view], texel_px, picture)};
+      engine_.exec.for_each_pixel(shade.film.extent, shade);
+    }
     if (target.is_annotated()) {
       Annotate annotate = target.annotations;
       annotate.views = builder.views();
@@ -100,19 +118,24 @@ class BatchStages {
     }
   }
 
-  GBuffer make_gbuffer(const BatchTarget& target, bool for_surfaces) {
+  /// The one that splats blend over; they may blend into it too.
+  Film display_film(const Extent& extent) {
+    return {extent, Film::Encoding::display, lit_.resize(engine_.exec, 3 * extent.count()).data};
+  }
+
+  GBuffer make_gbuffer(const BatchTarget& target, bool for_surfaces, bool with_tags) {
     const std::int64_t size = target.film.extent.count();
     GBuffer gbuffer{target.film.extent, target.depth_m};
-    if (gbuffer.depth_m == nullptr && (for_surfaces || target.is_annotated()))
+    if (gbuffer.depth_m == nullptr && (for_surfaces || with_tags))
       gbuffer.depth_m = depth_.resize(engine_.exec, size).data;
-    if (!target.is_annotated() && (target.film.pixels == nullptr || !for_surfaces)) return gbuffer;
-    std::uint32_t* const planes = planes_.resize(engine_.exec, (target.is_annotated() ? 5 : 4) * size).data;
+    if (!with_tags && (target.film.pixels == nullptr || !for_surfaces)) return gbuffer;
+    std::uint32_t* const planes = planes_.resize(engine_.exec, (with_tags ? 5 : 4) * size).data;
     return {gbuffer.extent,
             gbuffer.depth_m,
             planes,
             planes + size,
             {planes + 2 * size, planes + 3 * size},
-            target.is_annotated() ? planes + 4 * size : nullptr};
+            with_tags ? planes + 4 * size : nullptr};
   }
 
   Engine& engine_;

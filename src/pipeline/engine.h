@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "exec/executor.h"
-#include "scene/world.h"
+#include "pipeline/live_pages.h"
 #include "stream/residency.h"
 
 namespace scanlight {
@@ -15,6 +15,7 @@ class Engine {
   Exec exec;
   Residency residency;
   Schedule schedule{exec};
+  LivePages<Exec> live{exec};
   int passes = 0;  ///< Of the frame so far.
 
   Engine(std::uint64_t host_bytes, std::optional<std::uint64_t> device_bytes)

@@ -18,6 +18,7 @@ class PassBuilder {
 
   bool has(Technique technique) const { return !plan.of(technique).empty(); }
   Span<const View> views() const { return common_.views; }
+  const Environment& environment() const { return common_.environment; }
 
   /// Sends the tables of the plan, which was made of these.
   void load(const World& world, const Lens& lens, const Refinement& refinement) {
@@ -36,6 +37,10 @@ class PassBuilder {
                .appearances = appearance_buffer_.share(engine_.exec, std::span<const Appearance>(appearances_)),
                .placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements)),
                .has_alpha_masks = has_alpha_masks};
+    if (!world.panorama.texels) return;
+    common_.environment.panorama = engine_.residency.table(world.panorama.texels);
+    common_.environment.panorama_width = world.panorama.width;
+    common_.environment.panorama_height = world.panorama.height;
   }
 
   /// Calls draw(pass, is_first, is_last) for each pass of a technique. While one is drawn, the next one's pages are
@@ -43,7 +48,8 @@ class PassBuilder {
   template <class Draw>
   void for_each_pass(Technique technique, const Draw& draw) {
     // Splats' working memory grows with their number, so a pass is kept to a size at which it is already efficient.
-    constexpr std::uint64_t kMostSplatBytes = std::uint64_t{24} << 30;
+    // That also keeps their slots under 2^28.
+    constexpr std::uint64_t kMostSplatBytes = std::uint64_t{16} << 30;
     const std::uint64_t bytes = engine_.residency.bytes_per_pass();
     Pass pass = common_;
     pass.technique = technique;
@@ -54,6 +60,7 @@ class PassBuilder {
     if (technique != Technique::splats) {
       split_by_pages(plan.of(technique), pass.lens.picture(), bytes, parts_);
     } else if (has(technique)) {
+      if (plan.splat_bytes() > min(bytes, kMostSplatBytes)) plan.bound_splat_pages(*world_, pass.lens);
       split_by_window(plan.of(technique), pass.lens.picture(), min(bytes, kMostSplatBytes), parts_, window_uses_);
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -72,15 +79,30 @@ class PassBuilder {
   }
 
  private:
-  void prefetch(std::span<const PageUse> uses) { engine_.residency.prefetch({uses.begin(), uses.end()}); }
+  const Instance* if_live(const PageUse& use) const {
+    // A page that is only wanted in memory has no placement; live ones are always in view.
+    if (use.asset->info().kind != Kind::splats || use.rect.empty()) return nullptr;
+    const Instance& instance = world_->instances[plan.placements[use.placement].object];
+    return instance.live ? &instance : nullptr;
+  }
+
+  const std::vector<PageKey>& stored_pages(std::span<const PageUse> uses) {
+    keys_.clear();
+    for (const PageUse& use : uses) {
+      if (if_live(use) == nullptr) keys_.push_back(use);
+    }
+    return keys_;
+  }
+
+  void prefetch(std::span<const PageUse> uses) { engine_.residency.prefetch(stored_pages(uses)); }
 
   void bring(const PassPlan& part, Pass& pass) {
-    keys_.assign(part.uses.begin(), part.uses.end());
-    const std::span<const Word* const> addresses = engine_.residency.acquire(keys_);
+    const Word* const* stored = engine_.residency.acquire(stored_pages(part.uses)).data();
     std::uint32_t candidates = 0;
     visits_.resize(part.uses.size());
     for (std::size_t i = 0; i < part.uses.size(); ++i) {
-      visits_[i] = {addresses[i], part.uses[i].placement, candidates};
+      const Instance* const live = if_live(part.uses[i]);
+      visits_[i] = {live != nullptr ? engine_.live.page_of(*live) : *stored++, part.uses[i].placement, candidates};
       candidates += part.uses[i].info().cluster_count;
     }
     pass.window = part.window;

@@ -3,9 +3,9 @@
 
 #include "lod/select.h"
 #include "pipeline/batch_stages.h"
+#include "pipeline/budget.h"
 #include "pipeline/engine.h"
 #include "pipeline/output_pool.h"
-#include "pipeline/point_budget.h"
 #include "pipeline/sensors.h"
 
 namespace scanlight {
@@ -30,6 +30,7 @@ class Pipeline final : public Renderer {
     Residency& residency = engine_.residency;
     const std::unique_ptr<Residency, decltype([](Residency* r) { r->settle(); })> settle_on_failure(&residency);
     residency.start_frame();
+    engine_.live.start_frame();
     const std::uint64_t pages_before = residency.pages_read();
     viewpoints_.clear();
     for (const Affine3d& pose : request.world_from_cameras)
@@ -49,6 +50,7 @@ class Pipeline final : public Renderer {
       draw_views(request, request.supersample, {target.film}, result);
     }
     residency.settle();
+    result.splats_over_capacity = engine_.live.finish_frame();
     result.passes = engine_.passes;
     result.pages_read = residency.pages_read() - pages_before;
     result.resident_bytes = residency.resident_bytes();
@@ -57,21 +59,31 @@ class Pipeline final : public Renderer {
 
  private:
   float pixel_error_of(const RenderRequest& request, const Affine3d& pose) {
-    if (!request.point_budget) return request.pixel_error;
+    float error = request.pixel_error;
+    if (request.point_budget)
+      error = fit(request, pose, error, *request.point_budget, {Technique::dots, Technique::discs});
+    return request.splat_budget ? fit(request, pose, error, *request.splat_budget, {Technique::splats}) : error;
+  }
+
+  float fit(const RenderRequest& request, const Affine3d& pose, float wanted, std::uint64_t budget,
+            std::initializer_list<Technique> techniques) {
     const Lens lens = request.lens.scaled(request.supersample);
-    return fit_point_budget(request.pixel_error, *request.point_budget, lens, [&](float pixel_error) {
+    engine_.live.refresh(*request.world, pose);
+    return fit_budget(wanted, budget, lens, [&](float pixel_error) {
       auto& builder = stages_.builder;
       builder.plan.clear();
       builder.plan.add_view(*request.world, lens, request.refinement, {pose, pixel_error});
       engine_.start_batch(1);
       builder.load(*request.world, lens, request.refinement);
-      for (const Technique technique : {Technique::dots, Technique::discs}) {
+      for (const Technique technique : techniques) {
         builder.for_each_pass(technique, [&](const Pass& pass, bool, bool) {
           engine_.exec.for_each(pass.candidate_count, CountSelected{pass});
         });
       }
       engine_.finish_batch();
-      return engine_.drawn(Technique::dots, 0) + engine_.drawn(Technique::discs, 0);
+      std::uint64_t count = 0;
+      for (const Technique technique : techniques) count += engine_.drawn(technique, 0);
+      return count;
     });
   }
 
@@ -80,14 +92,20 @@ class Pipeline final : public Renderer {
     const Lens lens = request.lens.scaled(supersample);
     const std::int64_t samples = std::int64_t{lens.width} * lens.height;
     Plan& plan = stages_.builder.plan;
+    const auto varies = [](const Instance& instance) { return instance.live && instance.live->per_view; };
+    const bool one_by_one = std::ranges::any_of(request.world->instances, varies) ||
+                            (request.casters != nullptr && std::ranges::any_of(request.casters->instances, varies));
     for (int first = 0, count = 0; first < std::ssize(viewpoints_); first += count) {
       plan.clear();
       count = 0;
       do {
         plan.add_view(*request.world, lens, request.refinement, viewpoints_[first + count++]);
-      } while (first + count < std::ssize(viewpoints_) && (count + 1) * samples <= Exec::kPixelsPerBatch &&
+      } while (!one_by_one && first + count < std::ssize(viewpoints_) &&
+               (count + 1) * samples <= Exec::kPixelsPerBatch &&
                plan.splat_bytes() * (count + 1) / count < engine_.residency.bytes_per_pass() / 8);
 
+      engine_.live.refresh(*request.world, viewpoints_[first].world_from_camera);
+      if (request.casters != nullptr) engine_.live.refresh(*request.casters, viewpoints_[first].world_from_camera);
       const BatchTarget part = target.layers(first, count);
       const Extent extent{lens.width, lens.height, count};
       const BatchTarget drawn =

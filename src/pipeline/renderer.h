@@ -23,7 +23,7 @@ struct RenderRequest {
   std::span<const Affine3d> world_from_cameras;
   float pixel_error = 1;
   Refinement refinement;
-  std::optional<std::uint64_t> point_budget;
+  std::optional<std::uint64_t> point_budget, splat_budget;
   int supersample = 1;
   PicturePlanes pictures;  ///< Without range.
 };
@@ -36,7 +36,7 @@ struct ViewReport {
 struct RenderResult {
   std::vector<ViewReport> views;
   int passes = 0;
-  std::uint64_t pages_read = 0, resident_bytes = 0;
+  std::uint64_t pages_read = 0, resident_bytes = 0, splats_over_capacity = 0;
 };
 
 /// For one thread at a time.

@@ -74,8 +74,9 @@ struct CameraDisc {
     const F slope = lens.perspective ? max(abs(centre_m.x), abs(centre_m.y)) * lens.shrink(centre_m.z) : F(0);
     const F reach = square(radius_m * max(lens.focal.x, lens.focal.y)) * fma(slope, slope, F(1));
     const F nearest = lens.perspective ? square(max(centre_m.z - radius_m, F(0))) : F(1);
-    if (!all(!active || reach < nearest * 0.99F)) return false;
-    if (all(!active || reach < nearest * 0.2475F)) return put(square_of_samples<1>(lens, window, active, centre)), true;
+    if (!all_together(!active || reach < nearest * 0.99F)) return false;
+    if (all_together(!active || reach < nearest * 0.2475F))
+      return put(square_of_samples<1>(lens, window, active, centre)), true;
     return put(square_of_samples<2>(lens, window, active, centre)), true;
   }
 

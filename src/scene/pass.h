@@ -8,7 +8,7 @@
 namespace scanlight {
 
 struct View {
-  Vec3f up, towards_sun;
+  Vec3f up, north, towards_sun;
   float eye_height = 0, height_per_m = 0;  ///< On a scale where the world's heights span 0 to 1.
   float pixel_error = 0;
   float above_fill_m = 0;  ///< The eye's height over World::fill_below_m.
@@ -66,6 +66,13 @@ struct Draw {
     const Affine3f& camera_from_grid = placement->camera_from_grid;
     return {camera_from_grid.linear * cluster->quantum(),
             camera_from_grid * cast<float>(cluster->origin - placement->anchor)};
+  }
+
+  /// In steps of the grid from the cluster's origin.
+  SL_HD Box<float> clip_box() const {
+    const Box3d& cells = appearance->splats.clip_cells;
+    return {cast<float>(cells.low - cast<double>(cluster->origin)),
+            cast<float>(cells.high - cast<double>(cluster->origin))};
   }
 };
 

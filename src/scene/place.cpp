@@ -9,6 +9,7 @@ View make_view(const World& world, const Affine3d& world_from_camera, float pixe
   const double height_per_m = 1 / max(world.highest_m - world.lowest_m, 1e-6);
   return {
       .up = cast<float>(camera_from_world * world.up),
+      .north = cast<float>(camera_from_world * world.north),
       .towards_sun = cast<float>(camera_from_world * world.towards_sun),
       .eye_height = static_cast<float>((dot(world_from_camera.translation, world.up) - world.lowest_m) * height_per_m),
       .height_per_m = static_cast<float>(height_per_m),

@@ -20,6 +20,22 @@ struct PointSize {
 enum class Technique { triangles, dots, discs, splats };
 inline constexpr int kTechniques = 4;
 
+struct SplatLook {
+  float scale = 1, opacity = 1;
+  float filter = 0.3F;  ///< Square pixels.
+  int most_degree = 3;
+  bool antialiased = false;
+  bool clipped = false;
+  Box3d clip_cells;  ///< On the asset's grid; splats whose centres lie outside are not drawn.
+  /// A splat has grown to smoothstep(reveal_phase - its distance from the centre * reveal_per_m) of its size, where the
+  /// second term stops at kRevealSpan.
+  static constexpr float kRevealSpan = 5;
+  float reveal_phase = kRevealSpan + 1, reveal_per_m = 0;
+  Vec3f reveal_centre_m;  ///< From the grid's origin.
+
+  SL_HD bool revealing() const { return reveal_phase < kRevealSpan + 1; }
+};
+
 /// How one object looks.
 struct Appearance {
   Technique technique = Technique::triangles;
@@ -27,16 +43,32 @@ struct Appearance {
   Colorize colorize = Colorize::colors;
   bool cones = false;
   PointSize point_size;
-  float disc_bias = 0;  ///< In radii: how far discs sink, away from the viewer.
+  SplatLook splats;
+  float disc_bias = 0;  ///< In radii: how far discs and the depths of splats sink, away from the viewer.
   float lowest_intensity = 0, intensity_scale = 1;
   int label = 0;
   const Word* materials = nullptr;  ///< In the executor's memory; the renderer fills this in.
+};
+
+struct SplatArrays;
+
+/// Where an object's splats come from in this frame.
+struct LiveSource {
+  std::function<SplatArrays(const Affine3d& camera_from_asset)> arrays;  ///< On the host or the renderer's device.
+  bool per_view = false;
 };
 
 struct Instance {
   std::shared_ptr<const PagedAsset> asset;
   Affine3d world_from_asset;
   Appearance appearance;
+  std::shared_ptr<const LiveSource> live;  ///< If set, the asset only lays out a page that the renderer fills.
+};
+
+/// An equirectangular picture, in bytes of sRGB, with north in its middle.
+struct Panorama {
+  std::shared_ptr<const Page> texels;
+  int width = 0, height = 0;
 };
 
 /// Light and background, the same for every view. Lights are what a white matte surface that faces them gives off.
@@ -46,6 +78,9 @@ struct Environment {
   Vec3f fog_color;               ///< Linear.
   float fog_per_m = 0;           ///< Halvings of contrast.
   bool sky_blend = false;
+  /// The world's panorama, in place of the gradient, in the executor's memory; the renderer fills these in.
+  const Word* panorama = nullptr;
+  int panorama_width = 0, panorama_height = 0;
 };
 
 /// The filters that follow the discs of solid points.
@@ -63,7 +98,9 @@ struct World {
   std::vector<Light> lights;
   Vec3d up{0, 0, 1};
   Vec3d towards_sun{0, 0, 1};
+  Vec3d north{0, 1, 0};
   Environment environment;
+  Panorama panorama;
   SolidOptions solid;
   double lowest_m = 0, highest_m = 1;  ///< The heights that colouring by height spans.
   double fill_below_m = 0;

@@ -8,8 +8,8 @@
 
 namespace scanlight {
 
-/// A pixel takes no more splats once it lets less than this through: a quarter of an 8-bit step.
-inline constexpr float kLeastTransmittance = 1.0F / 1024;
+/// A block of pixels takes no more splats once none of them lets this much through, which is under an 8-bit step.
+inline constexpr float kLeastTransmittance = 1.0F / 256;
 
 template <class F>
 struct BlendedPixel {
@@ -28,7 +28,7 @@ struct BlendedPixel {
     const F dx = x - splat.x, dy = y - splat.y;
     const F u = fma(dx, F(splat.u_per_x), dy * splat.u_per_y), v = dy * splat.v_per_y;
     const F log2_alpha = fma(-u, u, fma(-v, v, F(splat.log2_opacity)));
-    MaskOf<F> counts = log2_alpha >= kLeastLog2Alpha && open();
+    MaskOf<F> counts = log2_alpha >= kLeastLog2Alpha;
     if constexpr (WithDepth) {
       const F nearness = depth.nearness_at(dx, dy);
       counts = counts && nearness >= surface_nearness;
@@ -72,7 +72,8 @@ struct SplatTarget {
     if (row.tag == nullptr) return;
     for_each_lane(hit && in_use(x), [&](int lane) {
       const int slot = lane_of(pixel.median_slot, lane), column = lane_of(indices(x), lane);
-      row.tag[column] = pass.draw(slot / kMaxClusterSize).appearance->label;
+      const Appearance& appearance = *pass.draw(slot / kMaxClusterSize).appearance;
+      row.tag[column] = appearance.label | (appearance.lighting == Lighting::unlit ? 0 : GBuffer::kShadowedSplat);
       row.put_normal(column, depths[slot].normal(pass.lens, pass.lens.on_image_plane(column, y),
                                                  lane_of(pixel.median_nearness, lane)));
     });

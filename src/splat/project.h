@@ -6,14 +6,13 @@
 
 namespace scanlight {
 
-inline constexpr float kSplatFilter = 0.3F;  ///< Square pixels added to the covariance's diagonal.
 inline constexpr float kMostAlpha = 0.99F;
 inline constexpr float kLeastLog2Alpha = -7.994353F;  ///< 1 / 255
 
 /// log2(alpha) = log2_opacity - (u_per_x * dx + u_per_y * dy)^2 - (v_per_y * dy)^2, at (dx, dy) from the centre. A sum
 /// of squares does not cancel, as the usual quadratic form does along a needle.
 template <class F>
-struct alignas(16) alignas(F) ProjectedSplat {
+struct alignas(alignof(F) > 16 ? alignof(F) : 16) ProjectedSplat {
   F x, y;  ///< With pixel centres at integers.
   F u_per_x, u_per_y, v_per_y, log2_opacity;
   IntOf<F> red_green, blue;  ///< Halves.
@@ -31,6 +30,17 @@ struct alignas(16) alignas(F) ProjectedSplat {
                             bounded(y + reach.y)}
         .clipped_to(window);
   }
+  /// Whether alpha counts anywhere in a box of pixels. Its peak there lies on a side that faces the centre, or is the
+  /// centre.
+  SL_HD MaskOf<F> reaches(const RectOf<F>& box) const {
+    const F left = box.x0 - x, right = box.x1 - x, top = box.y0 - y, bottom = box.y1 - y;
+    const F dx = clamp(F(0), left, right), dy = clamp(F(0), top, bottom);
+    const F ridge_slope = -(u_per_x * u_per_y) * reciprocal(fma(u_per_y, u_per_y, v_per_y * v_per_y));
+    const F row_u = max(max(fma(left, u_per_x, dy * u_per_y), -fma(right, u_per_x, dy * u_per_y)), F(0));
+    const F best_dy = clamp(dx * ridge_slope, top, bottom), column_u = fma(best_dy, u_per_y, dx * u_per_x);
+    return min(fma(row_u, row_u, square(dy * v_per_y)), fma(column_u, column_u, square(best_dy * v_per_y))) <=
+           log2_opacity - (kLeastLog2Alpha - 0.01F);
+  }
   SL_HD Vec3<F> color() const {
     const Vec2<F> pair = unpack_halves(red_green);
     return {pair.x, pair.y, from_half(blue)};
@@ -39,7 +49,7 @@ struct alignas(16) alignas(F) ProjectedSplat {
 
 /// Where each pixel's ray meets the splat's peak: a plane through its centre, which for a flat splat is its own.
 template <class F>
-struct alignas(16) alignas(F) SplatDepth {
+struct alignas(alignof(F) > 16 ? alignof(F) : 16) SplatDepth {
   F nearness, per_x, per_y;
   F most_change;  ///< Keeps the plane of an edge-on splat within the splat.
 
@@ -64,25 +74,34 @@ struct SplatProjection {
 };
 
 /// One cluster of splats, ready to project.
-struct SplatCluster {
+struct alignas(16) SplatCluster {
   SplatPlanes<const Word> planes;
   Affine3f camera_from_offset;
   Mat3f camera_from_shape, asset_from_camera;
-  bool antialiased;
+  float opacity_scale, filter, depth_bias;
+  bool antialiased, clipped, revealing;
+  Box<float> clip;
+  Vec3f reveal_centre_m;
+  float reveal_phase, reveal_per_m;
 
-  SL_HD explicit SplatCluster(const Draw& draw)
-      : planes(*draw.cluster, draw.words),
-        camera_from_offset(draw.camera_from_offset()),
-        camera_from_shape(draw.placement->camera_from_asset.linear * draw.cluster->unit_m),
-        asset_from_camera(draw.placement->asset_from_camera),
-        antialiased((draw.cluster->attributes & is_antialiased) != 0) {}
+  SL_HD explicit SplatCluster(const Draw& draw) : SplatCluster(draw, draw.appearance->splats) {}
 
   template <class Index, class F = FloatOf<Index>>
   SL_HD SplatProjection<F> project(const Pass& pass, const Index& index, bool with_color, bool with_depth) const {
     const Lens& lens = pass.lens;
-    const Vec3<F> centre_m = cast<F>(camera_from_offset) * to_float(planes.offset(index));
-    const Mat3<F> rows = transpose(cast<F>(camera_from_shape) * planes.shape(index));
-    F opacity = planes.opacity(index);
+    const Vec3<F> position = planes.position(index), centre_m = cast<F>(camera_from_offset) * position;
+    Mat3<F> rows = transpose(cast<F>(camera_from_shape) * planes.shape(index));
+    F opacity = planes.opacity(index) * opacity_scale;
+    if (clipped) {
+      const F outside = max_component(max(cast<F>(clip.low) - position, position - cast<F>(clip.high)));
+      opacity = select(outside > 0.0F, F(0), opacity);
+    }
+    if (revealing) {
+      const F behind = min(length(centre_m - cast<F>(reveal_centre_m)) * reveal_per_m, F(SplatLook::kRevealSpan));
+      const F t = clamp(F(reveal_phase) - behind, F(0), F(1)), grown = t * t * fma(t, F(-2), F(3));
+      // The filter would show a splat of no size, so it fades in too.
+      rows = rows * grown, opacity = opacity * min(grown * 4.0F, F(1));
+    }
 
     // The screen covariance is M M^T, where M, with the rows `across` and `down`, is the Jacobian times the shape.
     const F shrink = lens.shrink(centre_m.z);
@@ -94,11 +113,11 @@ struct SplatCluster {
     const F xx = dot(across, across), xy = dot(across, down), yy = dot(down, down);
     const Vec3<F> area = cross(across, down);
     const F bare_determinant = dot(area, area);
-    const F determinant = fma(xx + yy + kSplatFilter, F(kSplatFilter), bare_determinant);
+    const F determinant = fma(xx + yy + filter, F(filter), bare_determinant);
     if (antialiased) opacity = opacity * sqrt(bare_determinant * reciprocal(determinant));
 
     constexpr float kHalfLog2E = 0.72134752F;
-    const F per_yy = reciprocal(yy + kSplatFilter);
+    const F per_yy = reciprocal(yy + filter);
     const F u_per_x = sqrt(reciprocal(determinant * per_yy) * kHalfLog2E);
     const Vec2<F> pixel = lens.project(centre_m);
     SplatProjection<F> result;
@@ -128,7 +147,8 @@ struct SplatCluster {
       const F ridge = fma(xx + yy, F(1e-6F), F(1e-12F)), zx = dot(rows.z, across), zy = dot(rows.z, down);
       const F per_depth = lens.perspective ? shrink * shrink : F(1);
       const F scale = -per_depth * reciprocal(fma(xx + yy + ridge, ridge, bare_determinant));
-      const F nearness = lens.nearness(centre_m.z), most_change = length(rows.z) * per_depth * kSplatReach;
+      const F sunk_m = sqrt(dot(rows.x, rows.x) + dot(rows.y, rows.y) + dot(rows.z, rows.z)) * depth_bias;
+      const F nearness = lens.nearness(centre_m.z + sunk_m), most_change = length(rows.z) * per_depth * kSplatReach;
       result.depth = {nearness, (zx * (yy + ridge) - zy * xy) * scale, (zy * (xx + ridge) - zx * xy) * scale,
                       lens.perspective ? min(most_change, nearness * 0.95F) : min(most_change, centre_m.z)};
     }
@@ -136,17 +156,32 @@ struct SplatCluster {
   }
 
  private:
+  SL_HD SplatCluster(const Draw& draw, const SplatLook& look)
+      : planes(*draw.cluster, draw.words),
+        camera_from_offset(draw.camera_from_offset()),
+        camera_from_shape(draw.placement->camera_from_asset.linear * (draw.cluster->unit_m * look.scale)),
+        asset_from_camera(draw.placement->asset_from_camera),
+        opacity_scale(look.opacity),
+        filter(look.filter),
+        depth_bias(2 * draw.appearance->disc_bias),
+        antialiased(look.antialiased),
+        clipped(look.clipped),
+        revealing(look.revealing()),
+        reveal_centre_m(draw.placement->camera_from_asset * look.reveal_centre_m),
+        reveal_phase(look.reveal_phase),
+        reveal_per_m(look.reveal_per_m / draw.placement->stretch) {
+    planes.sh_degree = min(planes.sh_degree, look.most_degree);
+    if (!clipped) return;
+    const Box<float> steps = draw.clip_box();
+    clip = {steps.low / draw.cluster->quantum(), steps.high / draw.cluster->quantum()};
+  }
+
   template <class Index, class F>
   SL_HD Vec3<F> color(const Lens& lens, const Index& index, const Vec3<F>& centre_m) const {
     Vec3<F> rgb = planes.base_color(index);
     if (planes.sh_degree > 0) {
       const Vec3<F> sight = lens.perspective ? centre_m : Vec3<F>{F(0), F(0), F(1)};
-      const std::array<F, 16> basis = sh_basis(normalize(cast<F>(asset_from_camera) * sight));
-      Vec3<F> sum;
-      const F scale = planes.for_each_sh(index, planes.sh_degree, [&](int coefficient, int channel, const F& value) {
-        sum[channel] = fma(basis[coefficient], value, sum[channel]);
-      });
-      rgb = fma(sum, scale, rgb);
+      rgb = rgb + planes.sh_sum(index, sh_basis(normalize(cast<F>(asset_from_camera) * sight)));
     }
     return min(max(rgb, Vec3<F>{}), Vec3<F>{F(65504), F(65504), F(65504)});
   }

@@ -31,7 +31,7 @@ void Residency::settle() noexcept {
 void Residency::start_frame() {
   host_.forget_expired();
   if (device_) device_->forget_expired();
-  std::erase_if(materials_, [](const auto& item) { return item.second.first.expired(); });
+  std::erase_if(tables_, [](const auto& item) { return item.second.first.expired(); });
 }
 
 std::span<const Word* const> Residency::acquire(std::span<const PageKey> keys) {
@@ -45,13 +45,12 @@ void Residency::prefetch(std::vector<PageKey> keys) {
   if (!keys.empty()) background_.run([this, keys = std::move(keys)] { host_.acquire(keys); });
 }
 
-const Word* Residency::materials(const PagedAsset& asset) {
-  const Page& table = *asset.materials();
-  if (!upload_ || table.empty()) return table.data();
-  auto& [owner, words] = materials_[&asset];
+const Word* Residency::table(const std::shared_ptr<const Page>& table) {
+  if (!upload_ || table->empty()) return table->data();
+  auto& [owner, words] = tables_[table.get()];
   if (!words) {
-    owner = asset.weak_from_this();
-    words = upload_(table);
+    owner = table;
+    words = upload_(*table);
   }
   return words.get();
 }

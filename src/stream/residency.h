@@ -30,7 +30,9 @@ class Residency {
   bool holds(const PageKey& key) { return nearest().find(key) != nullptr; }
   /// Starts to read pages in the background.
   void prefetch(std::vector<PageKey> keys);
-  const Word* materials(const PagedAsset& asset);
+  /// Words that stay for as long as others hold them, outside the budget.
+  const Word* table(const std::shared_ptr<const Page>& table);
+  const Word* materials(const PagedAsset& asset) { return table(asset.materials()); }
 
   /// Waits for background reads, as the assets that they name may be about to go.
   void settle() noexcept;
@@ -43,7 +45,7 @@ class Residency {
   Uploader upload_;
   PageCache host_;
   std::optional<PageCache> device_;
-  std::unordered_map<const PagedAsset*, std::pair<std::weak_ptr<const PagedAsset>, PageCache::Words>> materials_;
+  std::unordered_map<const Page*, std::pair<std::weak_ptr<const Page>, PageCache::Words>> tables_;
   tbb::task_group background_;
 };
 

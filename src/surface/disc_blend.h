@@ -87,8 +87,7 @@ struct DiscSums {
     const auto [red, green, blue, weight, nx, ny, nz, behind] = fetch_fields<kPerPixel>(sums, x);
     const F scale = reciprocal(max(weight, F(1))) * (1.0F / 255), middle = weight * -128.0F;
     put(row.depth_m, x, fma(behind * scale, DiscTag::band_m(tag), key[1]));
-    put(row.albedo, x,
-        Albedo::pack(Vec3<F>{red, green, blue} * scale, Shading::unlit) | DiscTag::shading_bits(tag));
+    put(row.albedo, x, Albedo::pack(Vec3<F>{red, green, blue} * scale, Shading::unlit) | DiscTag::shading_bits(tag));
     row.put_normal(x, Vec3<F>{nx + middle, ny + middle, nz + middle});
     put(row.tag, x, tag);
   }

@@ -57,9 +57,9 @@ struct GBuffer {
   std::uint32_t* albedo = nullptr;  ///< Null if only depth is wanted.
   std::uint32_t* normal = nullptr;  ///< In the camera's frame, facing it.
   std::uint32_t* finish[2] = {};
-  /// The label, and kFilled. Null unless wanted; if it is there, unlit surfaces have normals too.
+  /// The label, and the flags below. Null unless wanted; if it is there, unlit surfaces have normals too.
   std::uint32_t* tag = nullptr;
-  static constexpr int kLabelBits = 16, kFilled = 1 << kLabelBits;
+  static constexpr int kLabelBits = 16, kFilled = 1 << kLabelBits, kShadowedSplat = 2 * kFilled;
 
   /// The same planes, starting at a row of one picture.
   SL_HD GBuffer from(int view, int y) const { return beside((std::int64_t{view} * extent.height + y) * extent.width); }

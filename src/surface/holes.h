@@ -64,11 +64,17 @@ SL_HD F find_holes(const Lens& lens, const SolidOptions& options, const Neighbou
   F enclosing_m = kInfinity;
   const F lead_m =
       select(own_depth_m < kInfinity, fma(around.radius_m(0, 0), F(0.5F), lens.metres_per_pixel(own_depth_m)), F(0));
-  SL_UNROLL
-  for (int step = 1; step <= 16; step *= 2) {
-    enclosing_m = min(enclosing_m, max(around.depth_m(-step, 0), around.depth_m(step, 0)));
-    enclosing_m = min(enclosing_m, max(around.depth_m(0, -step), around.depth_m(0, step)));
-  }
+  constexpr int kReach = 16;
+  const auto look = [&](const auto& depth_m) {
+    SL_UNROLL
+    for (int step = 1; step <= kReach; step *= 2) {
+      enclosing_m = min(enclosing_m, max(depth_m(-step, 0), depth_m(step, 0)));
+      enclosing_m = min(enclosing_m, max(depth_m(0, -step), depth_m(0, step)));
+    }
+  };
+  options.guard_px >= kReach
+      ? look([&](int dx, int dy) { return fetch(around.row.depth_m + (dy * around.row.extent.width + dx), around.x); })
+      : look([&](int dx, int dy) { return around.depth_m(dx, dy); });
   MaskOf<F> wanted = enclosing_m + lead_m < own_depth_m && in_use(around.x);
   if (!options.remove_hidden) wanted = wanted && own_depth_m == kInfinity;
 

@@ -6,7 +6,7 @@
 
 namespace scanlight {
 
-/// Blue through green and yellow to red as t goes from 0 to 1, with no harsh steps in lightness.
+/// Blue through green and yellow to red as t goes from 0 to 1, light enough throughout to show shading.
 template <class F>
 SL_HD Vec3<F> rainbow(const F& unbounded) {
   const F t = clamp(unbounded, F(0), F(1));
@@ -14,7 +14,7 @@ SL_HD Vec3<F> rainbow(const F& unbounded) {
     const F inside = max(F(1) - square((t - middle) * (1 / width)), F(0));
     return fma(inside * inside, F(0.96F - floor), F(floor));
   };
-  return {bump(0.83F, 0.48F, 0.16F), bump(0.52F, 0.58F, 0.12F), bump(0.16F, 0.46F, 0.14F)};
+  return {bump(0.83F, 0.48F, 0.38F), bump(0.52F, 0.58F, 0.4F), bump(0.16F, 0.46F, 0.38F)};
 }
 
 /// The standard classes of LAS have their customary colours; the others get arbitrary, distinct ones.
@@ -45,7 +45,7 @@ SL_HD IntOf<Index> point_color(const PointPlanes<const Word>& planes, const Appe
                   appearance.intensity_scale;
   if (appearance.colorize == Colorize::rainbow_intensity) return pack_bytes(rainbow(level));
   // Not from black, or light would show no shape on the weakest returns.
-  const F grey = fma(clamp(level, F(0), F(1)), F(0.7F), F(0.3F));
+  const F grey = fma(sqrt(clamp(level, F(0), F(1))), F(0.7F), F(0.3F));
   return pack_bytes(Vec3<F>{grey, grey, grey});
 }
 

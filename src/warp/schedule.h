@@ -6,7 +6,6 @@
 #include "warp/discs.h"
 #include "warp/dots.h"
 #include "warp/splat_blend.h"
-#include "warp/splat_sort.h"
 #include "warp/triangles.h"
 
 namespace scanlight {
@@ -15,17 +14,17 @@ template <Executor Exec>
 class WarpSchedule {
  public:
   /// Zeroed counters that the schedule may use until they are read back and given to is_complete().
-  static constexpr int kCounters = 3;
+  static constexpr int kCounters = 32;
 
   explicit WarpSchedule(Exec& exec) : exec_(exec) {}
 
-  void use_counters(Span<std::uint64_t> counters) { counters_ = counters; }
+  void use_counters(Span<std::uint64_t> counters) { counters_ = counters, next_counter_ = list_kinds; }
 
   /// False if a list was too short. It has then been grown, and the frame must be drawn again.
   bool is_complete(std::span<const std::uint64_t> counters) {
     constexpr std::uint64_t kLongestList = 3'000'000'000;
     bool complete = true;
-    for (const List list : {shares, splat_keys}) {
+    for (const List list : {shares, splat_runs}) {
       const std::uint64_t demand = counters[list];
       if (demand <= static_cast<std::uint64_t>(capacities_[list])) continue;
       if (demand > kLongestList)
@@ -59,41 +58,50 @@ class WarpSchedule {
     if (steps.start) exec_.for_each_pixel(layer.extent, StartVisibility{visibility, {layer}});
     if (steps.depth) draw_step<DiscStep::depth>(pass, target);
     if (steps.blend) draw_step<DiscStep::blend>(uncounted(pass), target);
-    if (steps.finish)
-      exec_.for_each_pixel(layer.extent,
-                           FinishDiscs{{visibility.keys.data, target.sums.data}, layer});
+    if (steps.finish) exec_.for_each_pixel(layer.extent, FinishDiscs{{visibility.keys.data, target.sums.data}, layer});
   }
 
   void draw_splats(const Pass& pass, const SplatTarget& target) {
     const std::int64_t slots = std::int64_t{pass.candidate_count} * kMaxClusterSize;
     const ProjectedSplats projected{splats_.resize(exec_, slots),
-                                    depths_.resize(exec_, target.with_depth() ? slots : 0), bins_.resize(exec_, slots)};
-    const Rect rect = pass.window.tiles(SplatTiles::kBits, SplatTiles::kBits);
-    const int tile_count = rect.area() * static_cast<int>(pass.views.size);
+                                    depths_.resize(exec_, target.with_depth() ? slots : 0),
+                                    centre_depths_.resize(exec_, slots)};
+    SplatLists lists{pass.window.tiles(SplatLists::kTileBits, SplatLists::kTileBits)};
+    lists.count = lists.tiles.area() * static_cast<int>(pass.views.size);
     // Only a first guess: growth at any other time would hide that an earlier pass was cut short.
-    if (capacities_[splat_keys] == 0) capacities_[splat_keys] = 2 * slots;
-    const SplatTiles tiles{rect, ends_.zeroed(exec_, tile_count), keys_.resize(exec_, capacities_[splat_keys])};
+    if (capacities_[splat_runs] == 0) capacities_[splat_runs] = slots / 2;
+    const std::int64_t table_size = std::int64_t{lists.count} * (1 + SplatLists::chunk_of(slots / kWarpSize));
+    lists.table = list_table_.zeroed(exec_, table_size);
+    lists.runs = runs_.resize(exec_, lists.first_chunks() + capacities_[splat_runs]);
+    const Demand demand = start_counting(splat_runs);
+    lists.taken = demand.now;
+    const TileOrder order{lists, class_sizes_.zeroed(exec_, TileOrder::kClasses),
+                          class_members_.resize(exec_, std::int64_t{TileOrder::kClasses} * lists.count), demand.most};
 
-    const Demand demand = start_counting(splat_keys);
-    for_each_draw(exec_, pass, ProjectSplats{projected, tiles, demand.now, target.film.pixels != nullptr});
-    exec_.exclusive_scan(tiles.ends);
-    for_each_draw(exec_, uncounted(pass), ListSplats{projected.bins.read_only(), tiles});
-    exec_.for_each_group(tile_count, SortTiles{tiles, spare_keys_.resize(exec_, tiles.keys.size), demand});
-    if (target.with_depth()) {
-      exec_.for_each_group(tile_count, BlendTiles<true>{pass, projected, tiles, target});
+    const Span<SplatJob> jobs = jobs_.resize(exec_, pass.candidate_count);
+    exec_.for_each(pass.candidate_count, SelectSplats{pass, jobs});
+    static const int ahead = getenv("AH") ? atoi(getenv("AH")) : 512;
+    exec_.for_each_group(pass.candidate_count * ProjectSplats::kGroupsPerCluster,
+                         ProjectSplats{pass, jobs.read_only(), projected, lists, target.film.pixels != nullptr, ahead});
+    exec_.for_each(lists.count, order);
+    if (target.over_surfaces) {
+      exec_.for_each_group(lists.count, DrawSplatTiles<SplatBlend::over_surfaces>{pass, projected, order, target});
+    } else if (target.with_depth()) {
+      exec_.for_each_group(lists.count, DrawSplatTiles<SplatBlend::with_depth>{pass, projected, order, target});
     } else {
-      exec_.for_each_group(tile_count, BlendTiles<false>{pass, projected, tiles, target});
+      exec_.for_each_group(lists.count, DrawSplatTiles<SplatBlend::color>{pass, projected, order, target});
     }
   }
 
  private:
-  enum List { shares, splat_keys };
+  enum List { shares, splat_runs, list_kinds };
 
   static Pass uncounted(Pass pass) { return pass.drawn = {}, pass; }
 
   Demand start_counting(List list) {
-    std::uint64_t* const now = counters_.slice(kCounters - 1, 1);
-    exec_.fill(now, 0, sizeof(*now));
+    if (next_counter_ == kCounters)
+      exec_.fill(counters_.slice(next_counter_ = list_kinds, 1), 0, (kCounters - list_kinds) * sizeof(std::uint64_t));
+    std::uint64_t* const now = counters_.slice(next_counter_++, 1);
     return {now, counters_.slice(list, 1)};
   }
   ShareQueue empty_queue() { return {shares_.resize(exec_, capacities_[shares]), start_counting(shares)}; }
@@ -113,15 +121,18 @@ class WarpSchedule {
   }
 
   Exec& exec_;
-  Span<std::uint64_t> counters_;
+  Span<std::uint64_t> counters_;  ///< The most that each List was asked for, then one for each use of a list.
+  int next_counter_ = 0;
   std::array<std::int64_t, 2> capacities_{Exec::kPixelsPerBatch / 64, 0};
-  Buffer<std::uint64_t> keys_, spare_keys_;
+  Buffer<std::uint64_t> keys_;
   Buffer<float> sums_;
   Buffer<Share> shares_;
   Buffer<ProjectedSplat<float>> splats_;
   Buffer<SplatDepth<float>> depths_;
-  Buffer<SplatBin> bins_;
-  Buffer<std::uint32_t> ends_;
+  Buffer<SplatRun> runs_;
+  Buffer<std::uint32_t> centre_depths_, list_table_, class_sizes_;
+  Buffer<ListedTile> class_members_;
+  Buffer<SplatJob> jobs_;
 };
 
 }  // namespace scanlight

@@ -1,95 +1,269 @@
-// The last step of the schedule of splats on warps. A warp owns 8 x 8 pixels of a tile, two a thread. It reads the
-// tile's list 32 splats at a time, keeps those that reach its pixels, and stops as soon as these are opaque.
+// The last step of the schedule of splats on warps. A warp owns 8 x 8 pixels of a tile, two neighbours a thread. It
+// queues the sorted splats that reach its pixels, and blends 16 at a time in half precision; only the result of each 16
+// joins the pixels' sums in full precision. It is BlendedPixel::add, in less than half the instructions.
 #pragma once
 
+#include <cstring>
+
+#include "math/half_pair.h"
 #include "splat/blend.h"
-#include "warp/splat_bin.h"
+#include "warp/splat_sort.h"
 
 namespace scanlight {
 
-template <bool WithDepth>
-struct BlendTiles {
-  static constexpr int kThreads = 128, kSide = 8, kRows = 2;
+enum class SplatBlend {
+  color,
+  with_depth,
+  over_surfaces,  ///< With depth too.
+};
 
-  struct Shared {
-    ProjectedSplat<float> splats[kThreads];
-    float greens[kThreads];
-    SplatDepth<float> depths[WithDepth ? kThreads : 1];
-    int slots[WithDepth ? kThreads : 1];
+/// The splats that a warp is about to blend.
+struct BlendQueue {
+  static constexpr int kAtOnce = 16, kSlotBits = 28;
+  /// Set in the slot of a splat that a surface may cut.
+  static constexpr std::uint32_t kCut = 1U << 31;
+  enum Field { u, u_per_x, u_per_y, v, v_per_y, dimming, red, green, blue, fields };
+
+  /// Two splats as halves, measured from the middle of the warp's pixels. A word holds one field of both.
+  struct alignas(16) Couple {
+    std::uint32_t words[fields];
   };
+  Couple couples[kWarpSize / 2];
+  std::uint32_t slots[2 * kWarpSize];  ///< Those of the couples, then those that wait.
 
-  Pass pass;
-  ProjectedSplats projected;
-  SplatTiles tiles;
-  SplatTarget target;
-
-  template <class Group>
-  SL_DEVICE void operator()(Group& group, Shared& shared) const {
-    const int columns = tiles.tiles.width(), view = group.index() / tiles.tiles.area(),
-              tile = group.index() % tiles.tiles.area();
-    const int x0 = ((tiles.tiles.x0 + tile % columns) << SplatTiles::kBits) + group.warp() % 2 * kSide;
-    const int y0 = ((tiles.tiles.y0 + tile / columns) << SplatTiles::kBits) + group.warp() / 2 * kSide;
-    const int x = x0 + group.lane() % kSide, y = y0 + group.lane() / kSide * kRows;
-
-    BlendedPixel<float> pixels[kRows];
+  SL_DEVICE void put(int place, const ProjectedSplat<float>& splat) {
+    constexpr float kLog2MostAlpha = -0.01449957F;
+    const int pairs[] = {pack_halves(-fma(splat.x, splat.u_per_x, splat.y * splat.u_per_y), splat.u_per_x),
+                         pack_halves(splat.u_per_y, -splat.y * splat.v_per_y),
+                         pack_halves(splat.v_per_y, kLog2MostAlpha - splat.log2_opacity), splat.red_green, splat.blue};
+    auto* const bytes = reinterpret_cast<std::byte*>(couples[place / 2].words);
     SL_UNROLL
-    for (int row = 0; row < kRows; ++row) {
-      if (pass.window.contains(x, y + row)) {
-        pixels[row].surface_nearness = target.surface_nearness(pass.lens, x, y + row, view);
-      } else {
-        pixels[row].transmittance = 0;
+    for (int i = 0; i < fields; ++i) {
+      const auto half = static_cast<std::uint16_t>(pairs[i / 2] >> (i % 2 * 16));
+      std::memcpy(__builtin_assume_aligned(bytes + 4 * i + place % 2 * 2, 2), &half, sizeof(half));
+    }
+  }
+};
+
+template <SplatBlend Mode, class Group>
+class BlockBlender {
+ public:
+  static constexpr int kSide = 8;
+  static constexpr float kHalfSide = (kSide - 1) / 2.0F;
+
+  /// The warps take the quarters of the tile.
+  SL_DEVICE BlockBlender(Group& group, BlendQueue& queue, const Pass& pass, const ProjectedSplats& projected,
+                         const SplatTarget& target, const ListedTile& tile)
+      : group_(group),
+        queue_(queue),
+        pass_(pass),
+        projected_(projected),
+        target_(target),
+        view_(tile.view),
+        x0_(tile.x0 + (group.warp() & 1) * kSide),
+        y0_(tile.y0 + (group.warp() >> 1) * kSide) {
+    float least = kInfinity, most = -kInfinity;
+    SL_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      if (!pass.window.contains(x() + i, y())) {
+        pixels_[i].transmittance = 0;
+      } else if (Mode == SplatBlend::over_surfaces) {
+        pixels_[i].surface_nearness = target.surface_nearness(pass.lens, x() + i, y(), view_);
+        least = min(least, pixels_[i].surface_nearness), most = max(most, pixels_[i].surface_nearness);
       }
     }
+    if (Mode == SplatBlend::over_surfaces) farthest_surface_ = least_of(least), nearest_surface_ = -least_of(-most);
+  }
 
-    const Span<std::uint64_t> list = tiles.list(group.index());
-    const auto count = static_cast<int>(list.size);
-    const int base = group.warp() * kWarpSize;
-    for (int first = 0; first < count && group.ballot(pixels[0].open() || pixels[1].open()) != 0; first += kWarpSize) {
-      const bool listed = first + group.lane() < count;
-      const auto slot = listed ? static_cast<std::uint32_t>(list[first + group.lane()]) : 0;
-      ProjectedSplat<float> splat{};
-      if (listed) splat = projected.splats[slot];
-      const bool wanted = listed && reaches(splat, to_float(x0), to_float(y0));
-      const std::uint32_t kept = group.ballot(wanted);
-      if (wanted) {
-        // Colours are widened here, once per splat; red and blue take the places of the halves.
-        const int place = base + count_bits(kept & ((1U << group.lane()) - 1));
-        const Vec3f color = splat.color();
-        splat.red_green = as_int(color.x);
-        splat.blue = as_int(color.z);
-        shared.splats[place] = splat;
-        shared.greens[place] = color.y;
-        if (WithDepth) shared.depths[place] = projected.depths[slot], shared.slots[place] = static_cast<int>(slot);
+  SL_DEVICE float farthest_surface() const { return farthest_surface_; }
+
+  /// Each entry is a slot, below a bit for each warp that the splat reaches. Zeros follow, to a whole warp. Whether it
+  /// would take more.
+  SL_DEVICE bool take(const std::uint32_t* entries, int count) {
+    const int own_bit = BlendQueue::kSlotBits + group_.warp();
+    const std::uint32_t below = (1U << group_.lane()) - 1;
+    for (int first = 0; first < count && open_;) {
+      SL_NO_UNROLL
+      for (; first < count && queued_ < kWarpSize; first += kWarpSize) {
+        const std::uint32_t entry = entries[first + group_.lane()];
+        const bool wanted = (entry >> own_bit & 1) != 0;
+        const std::uint32_t kept = group_.ballot(wanted);
+        if (wanted) queue_.slots[queued_ + count_bits(kept & below)] = entry;
+        queued_ += count_bits(kept);
       }
-      group.sync_warp();
-      for (int i = base, end = base + count_bits(kept); i < end; ++i) {
-        const ProjectedSplat<float> next = shared.splats[i];
-        const Vec3f color{as_float(next.red_green), shared.greens[i], as_float(next.blue)};
-        const SplatDepth<float> depth = WithDepth ? shared.depths[i] : SplatDepth<float>{};
-        SL_UNROLL
-        for (int row = 0; row < kRows; ++row)
-          pixels[row].template add<WithDepth>(next, color, depth, WithDepth ? shared.slots[i] : 0, to_float(x),
-                                              to_float(y + row));
-      }
-      group.sync_warp();
+      if (queued_ >= kWarpSize) blend_queued();
     }
+    return open_;
+  }
 
+  SL_DEVICE void finish() {
+    if (queued_ > 0 && open_) blend_queued();
     SL_UNROLL
-    for (int row = 0; row < kRows; ++row) {
-      if (pass.window.contains(x, y + row)) target.finish(pass, projected.depths.data, x, y + row, view, pixels[row]);
+    for (int i = 0; i < 2; ++i) {
+      if (!pass_.window.contains(x() + i, y())) continue;
+      if (Mode != SplatBlend::color && pixels_[i].transmittance <= 0.5F)
+        pixels_[i].median_nearness = nearness_of(pixels_[i].median_slot, i);
+      target_.finish(pass_, projected_.depths.data, x() + i, y(), view_, pixels_[i]);
     }
   }
 
  private:
-  /// Whether the splat's ellipse may touch the square of pixels from (x0, y0): no axis of the picture or of the splat's
-  /// (u, v) frame separates them.
-  SL_DEVICE static bool reaches(const ProjectedSplat<float>& splat, float x0, float y0) {
-    constexpr float kHalf = (kSide - 1) / 2.0F;
-    const float dx = x0 + kHalf - splat.x, dy = y0 + kHalf - splat.y;
-    const float u =
-        max(abs(fma(dx, splat.u_per_x, dy * splat.u_per_y)) - kHalf * (splat.u_per_x + abs(splat.u_per_y)), 0.0F);
-    const float v = max(abs(dy) - kHalf, 0.0F) * splat.v_per_y;
-    return fma(u, u, v * v) <= splat.log2_opacity - kLeastLog2Alpha + 0.01F && abs(dx) - kHalf <= splat.reach_px().x;
+  /// Alpha is held this many times too small, so that the processor itself flushes what is under 1 / 255 to zero, and
+  /// transmittance as many times too large.
+  static constexpr float kScale = 64.25F;
+
+  SL_DEVICE int x() const { return x0_ + (group_.lane() & 3) * 2; }
+  SL_DEVICE int y() const { return y0_ + (group_.lane() >> 2); }
+  SL_DEVICE bool any_over(float transmittance) const {
+    return group_.ballot(max(pixels_[0].transmittance, pixels_[1].transmittance) > transmittance) != 0;
+  }
+
+  SL_DEVICE float least_of(float value) const {
+    SL_UNROLL
+    for (int step = 1; step < kWarpSize; step *= 2)
+      value = min(value, as_float(group_.shuffle(as_int(value), group_.lane() ^ step)));
+    return value;
+  }
+
+  SL_DEVICE float nearness_of(std::uint32_t slot, int pixel) const {
+    const ProjectedSplat<float>& splat = projected_.splats[slot];
+    return projected_.depths[slot].nearness_at(to_float(x() + pixel) - splat.x, to_float(y()) - splat.y);
+  }
+
+  /// Up to a warp's worth.
+  SL_DEVICE void blend_queued() {
+    group_.sync_warp();
+    const int lane = group_.lane();
+    ProjectedSplat<float> splat{.log2_opacity = -100};
+    std::uint32_t slot = 0;
+    if (lane < queued_) {
+      slot = bit_field(queue_.slots[lane], 0, BlendQueue::kSlotBits);
+      splat = projected_.splats[slot];
+      splat.x -= to_float(x0_) + kHalfSide, splat.y -= to_float(y0_) + kHalfSide;
+      if constexpr (Mode == SplatBlend::over_surfaces) {
+        const SplatDepth<float> depth = projected_.depths[slot];
+        if (depth.nearness - depth.most_change < nearest_surface_) slot |= BlendQueue::kCut;
+      }
+    }
+    if (Mode != SplatBlend::color) queue_.slots[lane] = slot;
+    queue_.put(lane, splat);
+    group_.sync_warp();
+    SL_NO_UNROLL
+    for (int first = 0; first < min(queued_, kWarpSize) && open_; first += BlendQueue::kAtOnce) {
+      Mode == SplatBlend::over_surfaces || (Mode == SplatBlend::with_depth && any_over(0.5F)) ? blend<true>(first)
+                                                                                              : blend<false>(first);
+      open_ = any_over(kLeastTransmittance);
+    }
+    queued_ -= kWarpSize;
+    if (lane < queued_) queue_.slots[lane] = queue_.slots[kWarpSize + lane];
+    group_.sync_warp();
+  }
+
+  template <bool FindMedian>
+  SL_DEVICE void blend(int first) {
+    const auto both = [](float value) { return HalfPair::of(value, value); };
+    // Rounded up, so that a pixel that passes one half in full precision has passed this at some splat.
+    const auto half_left = [&](int i) { return min(0.5006F * reciprocal(pixels_[i].transmittance), 0.999F) * kScale; };
+    const float across = to_float(x() - x0_) - kHalfSide;
+    const HalfPair xs = HalfPair::of(across, across + 1), ys = both(to_float(y() - y0_) - kHalfSide),
+                   at_median = HalfPair::of(half_left(0), half_left(1));
+    HalfPair passing = both(kScale), red = both(0), green = red, blue = red, before_median = red;
+    SL_UNROLL
+    for (int i = 0; i < BlendQueue::kAtOnce / 2; ++i) {
+      const BlendQueue::Couple couple = queue_.couples[(first >> 1) + i];
+      const auto field = [&](BlendQueue::Field name) { return HalfPair::from_bits(couple.words[name]); };
+      const HalfPair row_u = fma(field(BlendQueue::u_per_y), ys, field(BlendQueue::u));
+      const HalfPair v = fma(field(BlendQueue::v_per_y), ys, field(BlendQueue::v));
+      const HalfPair row_dimming = fma(v, v, field(BlendQueue::dimming));
+      SL_UNROLL
+      for (int k = 0; k < 2; ++k) {
+        const HalfPair u = fma(field(BlendQueue::u_per_x).spread(k), xs, row_u.spread(k));
+        HalfPair alpha =
+            flushed_product(exp2_of_negative(fma_or_zero(u, u, row_dimming.spread(k))), both(kMostAlpha / kScale));
+        if constexpr (Mode == SplatBlend::over_surfaces) {
+          const std::uint32_t slot = queue_.slots[first + 2 * i + k];
+          if (slot >= BlendQueue::kCut) alpha = alpha * in_front(slot - BlendQueue::kCut);
+        }
+        const HalfPair weight = alpha * passing;
+        passing = fma(weight, both(-kScale), passing);
+        red = fma(field(BlendQueue::red).spread(k), weight, red);
+        green = fma(field(BlendQueue::green).spread(k), weight, green);
+        blue = fma(field(BlendQueue::blue).spread(k), weight, blue);
+        if (FindMedian) before_median = before_median + one_if_greater(passing, at_median);
+      }
+    }
+    SL_UNROLL
+    for (int i = 0; i < 2; ++i) {
+      BlendedPixel<float>& pixel = pixels_[i];
+      const float before = pixel.transmittance;
+      pixel.color = fma(Vec3f{red[i], green[i], blue[i]}, before, pixel.color);
+      pixel.transmittance = before * passing[i] * (1 / kScale);
+      if (FindMedian && before > 0.5F && pixel.transmittance <= 0.5F) {
+        const int place = first + min(floor_to_int(before_median[i]), BlendQueue::kAtOnce - 1);
+        pixel.median_slot = static_cast<int>(queue_.slots[place] & ~BlendQueue::kCut);
+      }
+    }
+  }
+
+  /// One for each pixel in which the splat is in front of the surface.
+  SL_DEVICE HalfPair in_front(std::uint32_t slot) const {
+    const auto flag = [&](int i) { return nearness_of(slot, i) >= pixels_[i].surface_nearness ? 1.0F : 0.0F; };
+    return HalfPair::of(flag(0), flag(1));
+  }
+
+  Group& group_;
+  BlendQueue& queue_;
+  const Pass& pass_;
+  const ProjectedSplats& projected_;
+  const SplatTarget& target_;
+  int view_, x0_, y0_;
+  BlendedPixel<float> pixels_[2];
+  float nearest_surface_ = 0, farthest_surface_ = 0;
+  int queued_ = 0;
+  bool open_ = true;
+};
+
+/// A group sorts and blends one tile. The two take different units of the chip, so one tile's sort hides in the blends
+/// of others.
+template <SplatBlend Mode>
+struct DrawSplatTiles {
+  static constexpr int kThreads = SlabMemory::kThreads, kLeastResident = 8;
+
+  struct Shared {
+    SlabMemory slab;
+    BlendQueue queues[SlabMemory::kWarps];
+    float farthest_surfaces[SlabMemory::kWarps];
+  };
+
+  Pass pass;
+  ProjectedSplats projected;
+  TileOrder order;
+  SplatTarget target;
+
+  template <class Group>
+  SL_DEVICE void operator()(Group& group, Shared& shared) const {
+    const ListedTile tile = order.tile_at(group.index());
+    BlockBlender<Mode, Group> block(group, shared.queues[group.warp()], pass, projected, target, tile);
+    if (Mode == SplatBlend::over_surfaces && group.lane() == 0)
+      shared.farthest_surfaces[group.warp()] = block.farthest_surface();
+    const auto with_warps = [&](std::uint32_t slot) {
+      constexpr float kSide = BlockBlender<Mode, Group>::kSide;
+      ProjectedSplat<float> splat = projected.splats[slot];
+      splat.x -= tile.x0, splat.y -= tile.y0;
+      const SplatDepth<float> depth = Mode == SplatBlend::over_surfaces ? projected.depths[slot] : SplatDepth<float>{};
+      SL_UNROLL
+      for (int warp = 0; warp < SlabMemory::kWarps; ++warp) {
+        const float x0 = kSide * (warp & 1), y0 = kSide * (warp >> 1);
+        const bool hidden =
+            Mode == SplatBlend::over_surfaces && depth.nearness + depth.most_change < shared.farthest_surfaces[warp];
+        if (splat.reaches({x0, y0, x0 + kSide - 1, y0 + kSide - 1}) && !hidden)
+          slot |= 1U << BlendQueue::kSlotBits << warp;
+      }
+      return slot;
+    };
+    SlabSorter(group, shared.slab, order.lists, projected, tile)
+        .for_each_slab(with_warps, [&](const std::uint32_t* entries, int count) { return block.take(entries, count); });
+    block.finish();
   }
 };
 

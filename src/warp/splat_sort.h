@@ -1,149 +1,241 @@
-// Sorts each tile's list with one group of threads. Depths within a tile span a narrow range, so one round of buckets
-// leaves a key with only a few others to be compared with. Longer lists are sorted in pieces and merged.
+// Puts a tile's splats in order, in a group's shared memory, a slab of the nearest at a time. What lies behind an
+// opaque tile is never sorted.
+//
+// A histogram of the keys chooses the slabs. It also tells about where in its slab a key belongs, so that a second,
+// finer one leaves each key with only a few others to be compared with, however unevenly the depths are spread.
 #pragma once
 
-#include "warp/share_queue.h"
-#include "warp/splat_bin.h"
+#include "warp/splat_lists.h"
 
 namespace scanlight {
 
-struct SortTiles {
-  static constexpr int kThreads = 256, kWarps = kThreads / kWarpSize;
-  static constexpr int kPerThread = 8, kPiece = kThreads * kPerThread;
+struct SlabMemory {
+  static constexpr int kThreads = 128, kWarps = kThreads / kWarpSize;
+  static constexpr int kSlabBits = 10, kSlab = 1 << kSlabBits, kBinBits = 9, kBins = 1 << kBinBits;
 
-  struct Shared {
-    std::uint64_t keys[kPiece];
-    std::uint32_t starts[kPiece + 1];
-    std::uint32_t per_warp[3][kWarps];
-  };
+  std::uint64_t keys[kSlab];                     ///< Depth above slot.
+  alignas(16) std::uint32_t buckets[kSlab + 4];  ///< In the end, the entries in order.
+  alignas(16) std::uint32_t bins[kBins + 4];
+  alignas(16) std::uint32_t per_warp[5][kWarps];
+};
 
-  SplatTiles tiles;
-  Span<std::uint64_t> spare;  ///< As long as tiles.keys.
-  Demand demand;
+template <class Group>
+class SlabSorter {
+ public:
+  SL_DEVICE SlabSorter(Group& group, SlabMemory& memory, const SplatLists& lists, const ProjectedSplats& projected,
+                       const ListedTile& tile)
+      : group_(group),
+        memory_(memory),
+        lists_(lists),
+        projected_(projected),
+        tile_(tile.index),
+        run_count_(tile.run_count) {}
 
-  template <class Group>
-  SL_DEVICE void operator()(Group& group, Shared& shared) const {
-    if (group.index() == 0 && group.thread() == 0) demand.note();
-    const Span<std::uint64_t> list = tiles.list(group.index());
-    const auto count = static_cast<int>(list.size);
-    if (count < 2) return;
-    int merges = 0;
-    while (std::int64_t{kPiece} << merges < count) ++merges;
-    // Each merge swaps the two arrays, and the last must end in the list.
-    std::uint64_t* const other = spare.slice(list.data - tiles.keys.data, count);
-    std::uint64_t* sorted = merges % 2 == 0 ? list.data : other;
-    for (int first = 0; first < count; first += kPiece) {
-      sort_piece(group, shared, list.data + first, min(kPiece, count - first), sorted + first);
-    }
-    for (int merge = 0; merge < merges; ++merge) {
-      std::uint64_t* const merged = sorted == other ? list.data : other;
-      merge_runs(group, sorted, count, kPiece << merge, merged);
-      sorted = merged;
+  /// Calls take(entries, count) with the whole group, for as long as it gives true for some warp. The entries are
+  /// describe(slot), in order, and then zeros up to a multiple of a warp.
+  template <class Describe, class Take>
+  SL_DEVICE void for_each_slab(const Describe& describe, const Take& take) {
+    if (run_count_ == 0) return;
+    const Range all = bound_keys();
+    for (Range range = all;;) {
+      const int shift = max(bit_width(range.high - range.low) - kBinBits, kSlabBits);
+      clear<kBins>(memory_.bins);
+      group_.sync();
+      // Counting in a spare bin costs less than a branch.
+      for_each_key(range, [&](bool wanted, std::uint64_t offset) {
+        atomic_add(memory_.bins[wanted ? static_cast<std::uint32_t>(offset >> shift) : kBins + 1], 1);
+      });
+      scan<kBins>(memory_.bins);
+
+      int bin = 0, end = 0;
+      for (;; bin = end) {
+        const std::uint32_t first = memory_.bins[bin];
+        end = slab_end(bin, first);
+        const int count = static_cast<int>(memory_.bins[end] - first);
+        if (count == 0) break;
+        sort_slab(range, shift, bin, end, first, count, describe);
+        const bool wants_more = take(memory_.buckets, count);
+        if ((end == kBins && range.high == all.high) || !any_warp(wants_more)) return;
+      }
+      if (end < kBins) {  // That bin alone is more than a slab.
+        range = part_of(range, shift, end, end + 1);
+      } else if (range.high < all.high) {
+        range = {range.high + 1, all.high};
+      } else {
+        return;
+      }
+      group_.sync();
     }
   }
 
  private:
-  template <class Group>
-  SL_DEVICE static void sort_piece(Group& group, Shared& shared, const std::uint64_t* in, int count,
-                                   std::uint64_t* out) {
-    const int rounds = ceil_div(count, kThreads);
+  static constexpr int kThreads = SlabMemory::kThreads, kWarps = SlabMemory::kWarps;
+  static constexpr int kSlabBits = SlabMemory::kSlabBits, kSlab = SlabMemory::kSlab;
+  static constexpr int kBinBits = SlabMemory::kBinBits, kBins = SlabMemory::kBins;
+
+  /// Of keys, both ends included.
+  struct Range {
+    std::uint64_t low, high;
+  };
+
+  SL_DEVICE static std::uint64_t key_of(std::uint32_t depth, std::uint32_t slot) {
+    return std::uint64_t{depth} << 32 | slot;
+  }
+  SL_DEVICE static Range part_of(const Range& range, int shift, std::uint64_t bin, std::uint64_t end) {
+    return {range.low + (bin << shift), range.low + min((end << shift) - 1, range.high - range.low)};
+  }
+
+  SL_DEVICE Range bound_keys() {
+    // The least depth and slot, and the complements of the greatest.
+    std::uint32_t least[4] = {~0U, ~0U, ~0U, ~0U};
+    lists_.for_each_run<kThreads>(tile_, run_count_, group_.thread(), [&](const SplatRun& run) {
+      least[0] = min(least[0], run.least_depth), least[1] = min(least[1], run.first_slot);
+      least[2] = min(least[2], ~run.most_depth), least[3] = min(least[3], ~(run.first_slot + kWarpSize - 1));
+    });
+    SL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      least[i] = group_.least(least[i]);
+      if (group_.lane() == 0) memory_.per_warp[i][group_.warp()] = least[i];
+    }
+    group_.sync();
+    SL_UNROLL
+    for (int i = 0; i < 4 * kWarps; ++i)
+      least[i / kWarps] = min(least[i / kWarps], memory_.per_warp[i / kWarps][i % kWarps]);
+    return {key_of(least[0], least[1]), key_of(~least[2], ~least[3])};
+  }
+
+  /// Calls visit(true, key - range.low) for the list's keys in the range, and visit(false, anything) for some others.
+  /// Eight threads share a run.
+  template <class Visit>
+  SL_DEVICE void for_each_key(const Range& range, const Visit& visit) const {
+    const int lane = group_.thread() % 8 * 4;
+    const auto least = static_cast<std::uint32_t>(range.low >> 32), most = static_cast<std::uint32_t>(range.high >> 32);
+    const std::uint64_t span = range.high - range.low;
+    lists_.for_each_run<kThreads / 8>(tile_, run_count_, group_.thread() / 8, [&](const SplatRun& run) {
+      const std::uint32_t wanted = run.lanes >> lane & 15, slot = run.first_slot + lane;
+      if (wanted == 0 || run.least_depth > most || run.most_depth < least) return;
+      const FourWords depths = *reinterpret_cast<const FourWords*>(projected_.centre_depths.slice(slot, 4));
+      SL_UNROLL
+      for (int k = 0; k < 4; ++k) {
+        const std::uint64_t offset = key_of(depths.words[k], slot + k) - range.low;
+        visit((wanted >> k & 1) != 0 && offset <= span, offset);
+      }
+    });
+  }
+
+  /// The bin after the last that fits in a slab with those from `bin`.
+  SL_DEVICE int slab_end(int bin, std::uint32_t first) const {
+    if (memory_.bins[kBins] - first <= kSlab) return kBins;
+    for (int step = kBins / 2; step > 0; step /= 2) {
+      if (bin + step < kBins && memory_.bins[bin + step] - first <= kSlab) bin += step;
+    }
+    return bin;
+  }
+
+  template <class Describe>
+  SL_DEVICE void sort_slab(const Range& range, int shift, int bin, int end, std::uint32_t first, int count,
+                           const Describe& describe) {
+    const Range slab = part_of(range, shift, bin, end);
+    std::uint32_t* const ends = memory_.bins + bin;  // They count up from the bins' starts.
+    clear<kSlab>(memory_.buckets);
+    group_.sync();
+    for_each_key(slab, [&](bool wanted, std::uint64_t offset) {
+      if (wanted) memory_.keys[atomic_add(ends[offset >> shift], 1) - first] = offset;
+    });
+    group_.sync();
+
+    constexpr int kPerThread = kSlab / kThreads;
     const auto for_each_mine = [&](const auto& visit) {
       SL_UNROLL
       for (int round = 0; round < kPerThread; ++round) {
-        if (round < rounds && round * kThreads + group.thread() < count)
-          visit(round, round * kThreads + group.thread());
+        if (round * kThreads + group_.thread() < count) visit(round);
       }
     };
-    const auto depth_bits = [](std::uint64_t key) { return static_cast<std::uint32_t>(key >> 32); };
-
-    std::uint64_t keys[kPerThread] = {};
-    std::uint32_t least = ~0U, most = 0;
-    for_each_mine([&](int round, int i) {
-      keys[round] = in[i];
-      least = min(least, depth_bits(keys[round]));
-      most = max(most, depth_bits(keys[round]));
+    std::uint64_t keys[kPerThread];
+    std::uint32_t places[kPerThread];
+    const float scale = 0.999F * reciprocal(to_float(count));
+    for_each_mine([&](int round) {
+      keys[round] = memory_.keys[round * kThreads + group_.thread()];
+      const auto fine = static_cast<std::uint32_t>(keys[round] >> (shift - kSlabBits));
+      const std::uint32_t own = fine / kSlab, start = own == 0 ? first : ends[own - 1];
+      const int bucket = floor_to_int(to_float((start - first) * kSlab + fine % kSlab * (ends[own] - start)) * scale);
+      places[round] = atomic_add(memory_.buckets[bucket], 1) * kSlab + bucket;
+      prefetch(projected_.splats.data + static_cast<std::uint32_t>(keys[round] + slab.low));
     });
-    least = group.least(least);
-    most = group.most(most);
-    if (group.lane() == 0) shared.per_warp[0][group.warp()] = least, shared.per_warp[1][group.warp()] = most;
-    for (int round = 0; round < rounds; ++round) shared.starts[round * kThreads + group.thread()] = 0;
-    group.sync();
-    least = group.least(shared.per_warp[0][group.lane() % kWarps]);
-    most = group.most(shared.per_warp[1][group.lane() % kWarps]);
-
-    const int buckets = rounds * kThreads;
-    const float scale = static_cast<float>(buckets - 1) * reciprocal(static_cast<float>(most - least) + 1);
-    const auto bucket_of = [&](std::uint64_t key) {
-      return floor_to_int(static_cast<float>(depth_bits(key) - least) * scale);
-    };
-    std::uint32_t places[kPerThread] = {};
-    for_each_mine([&](int round, int) { places[round] = atomic_add(shared.starts[bucket_of(keys[round])], 1); });
-    group.sync();
-    scan_starts(group, shared, rounds);
+    scan<kSlab>(memory_.buckets);
     for_each_mine(
-        [&](int round, int) { shared.keys[shared.starts[bucket_of(keys[round])] + places[round]] = keys[round]; });
-    group.sync();
-
-    for (int i = group.thread(); i < count; i += kThreads) {
-      const std::uint64_t key = shared.keys[i];
-      const int bucket = bucket_of(key);
-      const std::uint32_t first = shared.starts[bucket], end = shared.starts[bucket + 1];
-      std::uint32_t rank = first;
-      for (std::uint32_t other = first; other < end; ++other) rank += shared.keys[other] < key ? 1 : 0;
-      out[rank] = key;
-    }
-    group.sync();
+        [&](int round) { memory_.keys[memory_.buckets[places[round] % kSlab] + places[round] / kSlab] = keys[round]; });
+    group_.sync();
+    for_each_mine([&](int round) {
+      const std::uint32_t* const bucket = memory_.buckets + places[round] % kSlab;
+      std::uint32_t rank = bucket[0];
+      SL_NO_UNROLL
+      for (std::uint32_t other = rank; other < bucket[1]; ++other) rank += memory_.keys[other] < keys[round] ? 1 : 0;
+      places[round] = rank;
+    });
+    group_.sync();
+    for_each_mine(
+        [&](int round) { memory_.buckets[places[round]] = static_cast<std::uint32_t>(keys[round] + slab.low); });
+    group_.sync();
+    SL_NO_UNROLL
+    for (int i = group_.thread(); i - group_.lane() < count; i += kThreads)
+      memory_.buckets[i] = i < count ? describe(memory_.buckets[i]) : 0;
+    group_.sync();
   }
 
-  /// Turns counts into starts, with the total after the last.
-  template <class Group>
-  SL_DEVICE static void scan_starts(Group& group, Shared& shared, int per_thread) {
-    std::uint32_t* const mine = shared.starts + group.thread() * per_thread;
+  template <int Size>
+  SL_DEVICE void clear(std::uint32_t* counts) const {
+    SL_UNROLL
+    for (int i = 0; i < Size / 4; i += kThreads) reinterpret_cast<FourWords*>(counts)[i + group_.thread()] = {};
+  }
+
+  /// Waits for the counts, and turns them into starts, with the total after the last.
+  template <int Size>
+  SL_DEVICE void scan(std::uint32_t* counts) {
+    constexpr int kPerThread = Size / kThreads;
+    FourWords* const mine = reinterpret_cast<FourWords*>(counts + group_.thread() * kPerThread);
+    group_.sync();
+    FourWords held[kPerThread / 4];
     std::uint32_t sum = 0;
-    for (int i = 0; i < per_thread; ++i) sum += mine[i];
+    SL_UNROLL
+    for (int i = 0; i < kPerThread; ++i) {
+      if (i % 4 == 0) held[i / 4] = mine[i / 4];
+      sum += held[i / 4].words[i % 4];
+    }
     std::uint32_t through = sum;
     SL_UNROLL
     for (int step = 1; step < kWarpSize; step *= 2) {
-      const std::uint32_t before = group.shuffle(through, max(group.lane() - step, 0));
-      if (group.lane() >= step) through += before;
+      const std::uint32_t before = group_.shuffle(through, (group_.lane() - step) & (kWarpSize - 1));
+      if (group_.lane() >= step) through += before;
     }
-    if (group.lane() == kWarpSize - 1) shared.per_warp[2][group.warp()] = through;
-    group.sync();
+    if (group_.lane() == kWarpSize - 1) memory_.per_warp[0][group_.warp()] = through;
+    group_.sync();
     std::uint32_t start = through - sum;
-    for (int warp = 0; warp < group.warp(); ++warp) start += shared.per_warp[2][warp];
-    for (int i = 0; i < per_thread; ++i) {
-      const std::uint32_t count = mine[i];
-      mine[i] = start;
+    SL_UNROLL
+    for (int warp = 0; warp + 1 < kWarps; ++warp) start += warp < group_.warp() ? memory_.per_warp[0][warp] : 0;
+    SL_UNROLL
+    for (int i = 0; i < kPerThread; ++i) {
+      const std::uint32_t count = held[i / 4].words[i % 4];
+      held[i / 4].words[i % 4] = start;
       start += count;
+      if (i % 4 == 3) mine[i / 4] = held[i / 4];
     }
-    if (group.thread() == kThreads - 1) mine[per_thread] = start;
-    group.sync();
+    if (group_.thread() == kThreads - 1) counts[Size] = start;
+    group_.sync();
   }
 
-  /// Merges each pair of sorted runs. A thread finds where its stretch of the output starts in the two (Green et al.
-  /// 2012, "GPU merge path") and merges from there.
-  template <class Group>
-  SL_DEVICE static void merge_runs(Group& group, const std::uint64_t* in, int count, int run, std::uint64_t* out) {
-    for (int first = group.thread() * kPerThread; first < count; first += kPiece) {
-      const int pair = first / run / 2 * 2 * run, done = first - pair;
-      const int a_count = min(run, count - pair), b_count = min(run, count - pair - a_count);
-      const std::uint64_t *a = in + pair, *b = a + a_count;
-      int from_a = max(done - b_count, 0);
-      for (int high = min(done, a_count); from_a < high;) {
-        const int middle = (from_a + high) / 2;
-        if (a[middle] < b[done - middle - 1]) {
-          from_a = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
-      for (int i = first, from_b = done - from_a; i < min(first + kPerThread, count); ++i) {
-        const bool take_a = from_b == b_count || (from_a < a_count && a[from_a] < b[from_b]);
-        out[i] = take_a ? a[from_a++] : b[from_b++];
-      }
-    }
-    group.sync();
+  SL_DEVICE bool any_warp(bool flag) {
+    std::uint32_t* const flags = memory_.per_warp[4];
+    if (group_.lane() == 0) flags[group_.warp()] = flag ? 1 : 0;
+    group_.sync();
+    return (flags[0] | flags[1] | flags[2] | flags[3]) != 0;
   }
+
+  Group& group_;
+  SlabMemory& memory_;
+  const SplatLists& lists_;
+  const ProjectedSplats& projected_;
+  int tile_, run_count_;
 };
 
 }  // namespace scanlight

@@ -74,7 +74,7 @@ TEST_P(Lights, ConvexSurfacesHaveNoAcneFromTheFeetToTheHorizon) {
   }
 }
 
-TEST_P(Lights, NoSunEntersAClosedRoomBeyondTheSeamsOfItsThinWalls) {
+TEST_P(Lights, NoSunEntersAClosedRoomOfThinWalls) {
   for (const bool of_points : {false, true}) {
     Scene scene = make_scene();
     light_by_sun_alone(scene, {115, 40});
@@ -98,7 +98,11 @@ TEST_P(Lights, NoSunEntersAClosedRoomBeyondTheSeamsOfItsThinWalls) {
         std::ranges::sort(reaches);
         const double depth_m = 2 / reaches[2], from_seam_m = 2 - reaches[1] * depth_m,
                      texel_m = 3 * depth_m / camera.fx;
-        if (red[i] > 0.03) printf("LEAK %d %d,%d %.2f %.2f\n", of_points, i%120,row, from_seam_m/texel_m, red[i]);
+        // Three planes meet in a corner. Discs round the seams off, and their shadows start half a radius behind them.
+        const bool in_corner = 2 - reaches[0] * depth_m < 2 * texel_m;
+        if (!in_corner && from_seam_m > (of_points ? 0.07 : 0)) {
+          ASSERT_LT(red[i], 0.03) << of_points << " at " << i;
+        }
       }
     }
   }

@@ -49,9 +49,10 @@ Vec3d surface_color(const Mesh& mesh, const std::array<std::uint32_t, 3>& corner
            weights.z * values[corners[2]][channel];
   };
   const Vec3d sun{0.78, 0.73, 0.64}, above{0.40, 0.44, 0.52}, below{0.20, 0.19, 0.17};
-  const Vec3d light =
-      sun * max(dot(normal_in_world, direction_from_angles(Axis::z, Sun{}.azimuth, Sun{}.elevation)), 0.0) + below +
-      (above - below) * (0.5 + 0.5 * normal_in_world.z);
+  const Vec3d towards_sun = direction_from_angles(Axis::z, Sun{}.azimuth, Sun{}.elevation);
+  const double sunward = normal_in_world.x * towards_sun.x + normal_in_world.y * towards_sun.y;
+  const Vec3d light = sun * max(dot(normal_in_world, towards_sun), 0.0) +
+                      (below + (above - below) * (0.5 + 0.5 * normal_in_world.z)) * (1 + 0.4 * sun.x * sunward);
   Vec3d display;
   for (int channel = 0; channel < 3; ++channel) {
     double value = mesh.material.base_color[channel] * (mesh.colors.empty() ? 1 : mixed(mesh.colors, channel));

@@ -17,6 +17,10 @@ std::string why_no_cuda() {
   return major * 10 + minor < 75 ? "the GPU is older than Turing (compute capability 7.5)" : "";
 }
 
+void copy_from_gpu(void* target, const void* source, std::size_t bytes) {
+  check_cuda(cudaMemcpy(target, source, bytes, cudaMemcpyDeviceToHost));
+}
+
 std::unique_ptr<Renderer> make_cuda_renderer(std::uint64_t host_bytes, std::optional<std::uint64_t> device_bytes) {
   return std::make_unique<Pipeline<CudaExecutor, WarpSchedule<CudaExecutor>>>(host_bytes, device_bytes);
 }

@@ -42,8 +42,13 @@ std::uint64_t CudaExecutor::spare_bytes() const {
 
 std::shared_ptr<void> CudaExecutor::allocate(std::size_t bytes) {
   void* memory = nullptr;
-  check_cuda(cudaMallocAsync(&memory, bytes, stream_.get()));
+  check_cuda(cudaMallocAsync(&memory, bytes, ready_stream()));
   return {memory, [stream = stream_](void* freed) { cudaFreeAsync(freed, stream.get()); }};
+}
+
+void CudaExecutor::copy(void* target, const void* source, std::size_t bytes) {
+  if (!transfers_.add(target, source, bytes, 0, stream_.get()))
+    check_cuda(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_.get()));
 }
 
 void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
@@ -51,8 +56,7 @@ void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
     if (staged_ == kStagingBytes) finish();
     const std::size_t piece = min(bytes - done, kStagingBytes - staged_);
     std::memcpy(staging_.get() + staged_, static_cast<const std::byte*>(source) + done, piece);
-    check_cuda(cudaMemcpyAsync(static_cast<std::byte*>(target) + done, staging_.get() + staged_, piece,
-                               cudaMemcpyHostToDevice, stream_.get()));
+    copy(static_cast<std::byte*>(target) + done, staging_.get() + staged_, piece);
     staged_ += ceil_div(piece, 256) * 256;
     done += piece;
   }
@@ -61,8 +65,8 @@ void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
 void CudaExecutor::download(void* target, const void* source, std::size_t bytes) {
   for (std::size_t done = 0; done < bytes; done += kStagingBytes) {
     const std::size_t piece = min(bytes - done, kStagingBytes);
-    check_cuda(cudaMemcpyAsync(staging_.get(), static_cast<const std::byte*>(source) + done, piece,
-                               cudaMemcpyDeviceToHost, stream_.get()));
+    ready_stream();  // Uploads may still need the staging memory.
+    copy(staging_.get(), static_cast<const std::byte*>(source) + done, piece);
     finish();
     // One thread would take several times as long as the bus did.
     tbb::parallel_for(tbb::blocked_range<std::size_t>(0, piece, 1 << 20), [&](const auto& part) {
@@ -72,7 +76,8 @@ void CudaExecutor::download(void* target, const void* source, std::size_t bytes)
 }
 
 void CudaExecutor::fill(void* target, int byte, std::size_t bytes) {
-  check_cuda(cudaMemsetAsync(target, byte, bytes, stream_.get()));
+  if (!transfers_.add(target, nullptr, bytes, byte, stream_.get()))
+    check_cuda(cudaMemsetAsync(target, byte, bytes, stream_.get()));
 }
 
 void CudaExecutor::wait_for(std::uintptr_t stream) const noexcept {
@@ -84,7 +89,7 @@ void CudaExecutor::wait_for(std::uintptr_t stream) const noexcept {
 }
 
 void CudaExecutor::finish() {
-  check_cuda(cudaStreamSynchronize(stream_.get()));
+  check_cuda(cudaStreamSynchronize(ready_stream()));
   staged_ = 0;
 }
 

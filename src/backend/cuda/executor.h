@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "backend/cuda/transfers.h"
 #include "exec/executor.h"
 
 namespace scanlight {
@@ -39,7 +40,12 @@ class CudaExecutor {
  private:
   static constexpr std::size_t kStagingBytes = std::size_t{16} << 20;
 
+  /// The stream, with all earlier transfers on it.
+  cudaStream_t ready_stream() { return transfers_.launch(stream_.get()), stream_.get(); }
+  void copy(void* target, const void* source, std::size_t bytes);
+
   std::shared_ptr<CUstream_st> stream_;
+  Transfers transfers_;
   std::shared_ptr<std::byte> staging_;  ///< Pinned, so that copies do not wait for the stream.
   std::size_t staged_ = 0;
   Buffer<std::byte> scan_scratch_;

@@ -33,10 +33,31 @@ struct CudaGroup {
   SL_DEVICE std::uint32_t most(std::uint32_t value) const { return ~least(~value); }
 };
 
-inline constexpr int kFlatThreads = 256, kPixelColumns = 32, kPixelRows = 4, kTileColumns = 16, kTileRows = 8;
+/// Every kernel starts with this, so that launch() may start it while the one before is ending.
+SL_DEVICE void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  cudaGridDependencySynchronize();
+#endif
+}
+
+template <auto Function, class... Arguments>
+void launch(cudaStream_t stream, dim3 grid, dim3 threads, const Arguments&... arguments) {
+  static const bool awaits = [] {
+    cudaFuncAttributes compiled{};
+    check_cuda(cudaFuncGetAttributes(&compiled, Function));
+    return compiled.ptxVersion >= 90 && getenv("NOPDL") == nullptr;
+  }();
+  cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
+  early.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{grid, threads, 0, stream, &early, awaits ? 1U : 0U};
+  if (grid.x > 0) check_cuda(cudaLaunchKernelEx(&config, Function, arguments...));
+}
+
+inline constexpr int kFlatThreads = 128, kPixelColumns = 32, kPixelRows = 4, kTileColumns = 16, kTileRows = 8;
 
 template <class Kernel>
 __global__ void __launch_bounds__(kFlatThreads) run_flat(int count, const __grid_constant__ Kernel kernel) {
+  await_earlier_kernels();
   const int index = blockIdx.x * kFlatThreads + threadIdx.x;
   if (index < count) kernel(index);
 }
@@ -44,6 +65,7 @@ __global__ void __launch_bounds__(kFlatThreads) run_flat(int count, const __grid
 template <class Kernel>
 __global__ void __launch_bounds__(kPixelColumns* kPixelRows)
     run_pixels(Extent extent, const __grid_constant__ Kernel kernel) {
+  await_earlier_kernels();
   const int x = blockIdx.y * kPixelColumns + threadIdx.x, y = blockIdx.z * kPixelRows + threadIdx.y;
   if (x < extent.width && y < extent.height) kernel(x, y, static_cast<int>(blockIdx.x));
 }
@@ -53,22 +75,30 @@ __global__ void __launch_bounds__(kPixelColumns* kPixelRows)
 template <class Kernel>
 __global__ void __launch_bounds__(kTileColumns* kTileRows, Kernel::kResidentTiles)
     run_tiles(Extent extent, const __grid_constant__ Kernel kernel) {
+  await_earlier_kernels();
   const int x = blockIdx.x * kTileColumns + threadIdx.x, y = blockIdx.y * kTileRows + threadIdx.y;
   if (x < extent.width && y < extent.height) kernel(x, y, 0);
 }
 
 template <class Kernel>
-__global__ void __launch_bounds__(Kernel::kThreads) run_groups(const __grid_constant__ Kernel kernel) {
+constexpr int kLeastResident = 0;
+template <class Kernel>
+  requires(Kernel::kLeastResident > 0)
+constexpr int kLeastResident<Kernel> = Kernel::kLeastResident;
+
+template <class Kernel>
+__global__ void __launch_bounds__(Kernel::kThreads, kLeastResident<Kernel>)
+    run_groups(const __grid_constant__ Kernel kernel) {
   using Shared = typename Kernel::Shared;
   __shared__ __align__(16) unsigned char memory[sizeof(Shared)];
+  await_earlier_kernels();
   CudaGroup group;
   kernel(group, *reinterpret_cast<Shared*>(memory));
 }
 
 template <class Kernel>
 void CudaExecutor::for_each(int count, const Kernel& kernel) {
-  if (count > 0) run_flat<<<ceil_div(count, kFlatThreads), kFlatThreads, 0, stream_.get()>>>(count, kernel);
-  check_cuda(cudaGetLastError());
+  launch<run_flat<Kernel>>(ready_stream(), ceil_div(count, kFlatThreads), kFlatThreads, count, kernel);
 }
 
 // Layers go in x, the only dimension of a grid that may exceed 65,535.
@@ -76,18 +106,16 @@ template <class Kernel>
 void CudaExecutor::for_each_pixel(const Extent& extent, const Kernel& kernel) {
   if constexpr (requires { Kernel::kResidentTiles; }) {
     const dim3 grid(ceil_div(extent.width, kTileColumns), ceil_div(extent.height, kTileRows));
-    run_tiles<<<grid, dim3(kTileColumns, kTileRows), 0, stream_.get()>>>(extent, kernel);
+    launch<run_tiles<Kernel>>(ready_stream(), grid, dim3(kTileColumns, kTileRows), extent, kernel);
   } else {
     const dim3 grid(extent.layers, ceil_div(extent.width, kPixelColumns), ceil_div(extent.height, kPixelRows));
-    run_pixels<<<grid, dim3(kPixelColumns, kPixelRows), 0, stream_.get()>>>(extent, kernel);
+    launch<run_pixels<Kernel>>(ready_stream(), grid, dim3(kPixelColumns, kPixelRows), extent, kernel);
   }
-  check_cuda(cudaGetLastError());
 }
 
 template <class Kernel>
 void CudaExecutor::for_each_group(int count, const Kernel& kernel) {
-  if (count > 0) run_groups<<<count, Kernel::kThreads, 0, stream_.get()>>>(kernel);
-  check_cuda(cudaGetLastError());
+  launch<run_groups<Kernel>>(ready_stream(), count, Kernel::kThreads, kernel);
 }
 
 #define SL_FLAT_KERNEL(...) template void CudaExecutor::for_each(int, const __VA_ARGS__&)

@@ -9,9 +9,9 @@ namespace scanlight {
 void CudaExecutor::exclusive_scan(Span<std::uint32_t> values) {
   const auto count = static_cast<int>(values.size);
   std::size_t bytes = 0;
-  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values.data, count, stream_.get()));
-  check_cuda(
-      cub::DeviceScan::ExclusiveSum(scan_scratch_.resize(*this, bytes).data, bytes, values.data, count, stream_.get()));
+  check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values.data, count, ready_stream()));
+  check_cuda(cub::DeviceScan::ExclusiveSum(scan_scratch_.resize(*this, bytes).data, bytes, values.data, count,
+                                           ready_stream()));
 }
 
 }  // namespace scanlight

@@ -1,13 +1,18 @@
 #include "backend/cuda/launch.cuh"
+#include "splat/live.h"
+#include "splat/shadows.h"
 #include "warp/splat_blend.h"
-#include "warp/splat_sort.h"
 
 namespace scanlight {
 
-SL_GROUP_KERNEL(ForEachDraw<ProjectSplats>);
-SL_GROUP_KERNEL(ForEachDraw<ListSplats>);
-SL_GROUP_KERNEL(SortTiles);
-SL_GROUP_KERNEL(BlendTiles<false>);
-SL_GROUP_KERNEL(BlendTiles<true>);
+SL_FLAT_KERNEL(PackLiveSplats);
+SL_FLAT_KERNEL(SelectSplats);
+
+SL_GROUP_KERNEL(ProjectSplats);
+SL_FLAT_KERNEL(TileOrder);
+SL_GROUP_KERNEL(DrawSplatTiles<SplatBlend::color>);
+SL_GROUP_KERNEL(DrawSplatTiles<SplatBlend::with_depth>);
+SL_GROUP_KERNEL(DrawSplatTiles<SplatBlend::over_surfaces>);
+SL_PIXEL_KERNEL(ShadeSplats);
 
 }  // namespace scanlight

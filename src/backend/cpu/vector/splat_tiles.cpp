@@ -29,8 +29,8 @@ struct TileGrid {
   }
 };
 
-void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool with_color, const Projected& out,
-                     const TileGrid& grid, std::vector<std::uint64_t>* lists) {
+[[gnu::flatten]] void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool with_color,
+                                      const Projected& out, const TileGrid& grid, std::vector<std::uint64_t>* lists) {
   const SplatCluster cluster(draw);
   const int view = draw.placement->view;
   for_each_run(cluster.planes.stride, [&](Run run) {
@@ -75,7 +75,7 @@ class SplatTile {
   }
 
   template <bool WithDepth>
-  void blend(std::span<const std::uint64_t> keys, const Projected& projected) {
+  [[gnu::flatten]] void blend(std::span<const std::uint64_t> keys, const Projected& projected) {
     const auto* const words = reinterpret_cast<const std::int32_t*>(projected.splats.data);
     for_each_run(static_cast<int>(keys.size()), [&](Run run) {
       // A vector of splats is fetched and bounded at once, so that the misses overlap.
@@ -104,7 +104,7 @@ class SplatTile {
     });
   }
 
-  void finish(const Projected& projected) const {
+  [[gnu::flatten]] void finish(const Projected& projected) const {
     const BlendedPixel<Floats>& first = blocks_[0][0];
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for_each_run(rect_.width(), [&](Run run) {
