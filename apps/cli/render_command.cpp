@@ -127,10 +127,12 @@ void run_render(const Arguments& arguments) {
   std::deque<std::future<void>> saving;
   Json frames = Json::array();
   bool saw_anything = false;
+  std::uint64_t over_capacity = 0;
   for (const PosedCamera& view : views) {
     const Frame frame = scene.render(view.camera, view.pose, outputs);
     progress("rendering", static_cast<double>(frames.size()) / static_cast<double>(views.size()));
     frames.push_back(stats_of(view, frame));
+    over_capacity = std::max(over_capacity, frame.splats_over_capacity);
     saw_anything = saw_anything || frame.views[0].points + frame.views[0].splats + frame.views[0].triangles > 0;
     for (const Wanted& output : wanted) {
       saving.push_back(std::async(std::launch::async, [pictures = (frame.*output.pictures).on_host(),
@@ -142,6 +144,12 @@ void run_render(const Arguments& arguments) {
   write_stats(arguments.stats, {{"device", scene.device_name()}, {"frames", frames}});
 
   print_notes(arguments, scene.notes());
+  if (over_capacity > 0) {
+    print_notes(
+        arguments,
+        {fmt::format("A generator counted {} more splats than its outputs hold. Those that they hold are drawn.",
+                     over_capacity)});
+  }
   if (saw_anything) return;
   print_notes(arguments, {arguments.cameras.empty()
                               ? "Nothing is in view. Leave out --eye and --target to frame the scene."

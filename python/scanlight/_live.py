@@ -27,8 +27,8 @@ class LiveSplats(Asset):
     """Splats that show whatever their arrays hold when a frame is rendered.
 
     The arrays are those of Splats, in float32 or float16, from NumPy or from any library with DLPack. Those on the GPU
-    stay there. `covariances` (xx, xy, xz, yy, yz, zz) may take the place of `scales` and `rotations`. `count` is how many
-    rows are drawn: a number, or an array of one integer, which may be on the GPU too.
+    stay there. `covariances` (xx, xy, xz, yy, yz, zz) may take the place of `scales` and `rotations`. `count` is how
+    many rows are drawn: a number, or an array of one integer, which may be on the GPU too.
     """
 
     def __init__(

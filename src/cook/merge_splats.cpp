@@ -16,10 +16,13 @@ namespace {
 constexpr float kColorWeight = 3.5F;
 /// Splats that were merged before bring errors of their own.
 constexpr float kErrorPerResidual = 1.45F, kErrorPerLaterResidual = 2.1F;
-/// Opacity over 1 widens a splat's opaque middle, as a pile of splats does, but with a harder edge.
-constexpr float kPileExponent = 0.8F;
 /// A level is drawn from where a pixel is as wide as its error to where it is about twice that.
 constexpr float kUsualPixel = 1.4F;
+
+/// Faint splats whose opacities add up to `pile` cover 1 - exp(-pile * Gaussian). One splat of this opacity covers
+/// about as much; over 1, it has an opaque middle. Nothing under 1 / 255 is drawn, so that much is not part of a pile.
+float opacity_of(float pile) { return (std::pow(1 + 2.5F * pile, 0.8F) - 1) / 2 + 1.0F / 255; }
+float pile_of(float opacity) { return (std::pow(1 + 2 * max(opacity - 1.0F / 255, 0.0F), 1.25F) - 1) / 2.5F; }
 
 /// Place, colour, shape and the first band of SH.
 using Features = std::array<float, 16>;
@@ -46,7 +49,7 @@ struct Member {
   const SplatRecord* record;
   Vec3f place, color;
   Triangle<float> covariance;
-  float pile;  ///< The sum of the opacities that it stands for.
+  float pile;
   std::array<float, SplatPaint::kShValues> rest{};
 
   /// Colour is cut off at zero before it is blended, so it is the cut colour that must be averaged. This takes its
@@ -148,8 +151,7 @@ SplatRecord merge(const Group& group, std::span<const Member> members, double un
   for (float& value : rest) value /= weight;
   Triangle<float> shape_m = cholesky_factor(moments);
   for (float& value : shape_m) value *= static_cast<float>(unit_m);
-  const float pile = weight / area_of(moments, blur);
-  const float opacity = pile <= 1 ? pile : min(std::pow(pile, kPileExponent), kMostSplatOpacity);
+  const float opacity = min(opacity_of(weight / area_of(moments, blur)), kMostSplatOpacity);
   return {first.record->position_m + cast<double>(offset / weight) * unit_m, shape_m,
           SplatPaint::of(color / weight, opacity, rest, degree)};
 }
@@ -179,9 +181,9 @@ MergedSplats merge_splats(std::span<const std::vector<SplatRecord>> clusters, in
       Triangle<float> shape = splat.shape_m;
       for (float& value : shape) value = static_cast<float>(value / unit_m);
       const Vec2f red_green = unpack_halves<int>(splat.paint.color[0]), last = unpack_halves<int>(splat.paint.color[1]);
-      Member& member = members.emplace_back(&splat, cast<float>((splat.position_m - box_m.low) / unit_m),
-                                            Vec3f{red_green.x, red_green.y, last.x}, covariance_of(shape),
-                                            last.y <= 1 ? last.y : std::pow(last.y, 1 / kPileExponent));
+      Member& member =
+          members.emplace_back(&splat, cast<float>((splat.position_m - box_m.low) / unit_m),
+                               Vec3f{red_green.x, red_green.y, last.x}, covariance_of(shape), pile_of(last.y));
       member.read_paint(attributes & sh_degree_bits);
       Sample& sample =
           samples.emplace_back(Features{}, max(sqrt(member.pile) * area_of(member.covariance, filter), 1e-9F),

@@ -53,7 +53,8 @@ class TreeBuilder {
 
  private:
   friend Derived;
-  explicit TreeBuilder(const AssetInfo& info) : page_bytes_(page_bytes_for(info.count)) {}
+  explicit TreeBuilder(const AssetInfo& info)
+      : page_bytes_(max<std::size_t>(page_bytes_for(info.count), info.kind == Kind::splats ? 1 << 20 : 0)) {}
 
   static void open(Branch& branch, Encoded<Content> cluster, int level) {
     branch.drafts.push_back(std::move(cluster.draft));

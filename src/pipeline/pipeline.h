@@ -102,7 +102,8 @@ class Pipeline final : public Renderer {
         plan.add_view(*request.world, lens, request.refinement, viewpoints_[first + count++]);
       } while (!one_by_one && first + count < std::ssize(viewpoints_) &&
                (count + 1) * samples <= Exec::kPixelsPerBatch &&
-               plan.splat_bytes() * (count + 1) / count < engine_.residency.bytes_per_pass() / 8);
+               plan.splat_bytes() * (count + 1) / count <
+                   engine_.residency.bytes_per_pass() / (Exec::kSharesHostMemory ? 32 : 2));
 
       engine_.live.refresh(*request.world, viewpoints_[first].world_from_camera);
       if (request.casters != nullptr) engine_.live.refresh(*request.casters, viewpoints_[first].world_from_camera);

@@ -53,7 +53,8 @@ struct PackLiveSplats {
   SL_HD Cluster cluster_at(int index, int rows) const {
     const int clusters = ceil_div(capacity, kMaxClusterSize), words = (8 + sh_word_count(sh_degree)) * kMaxClusterSize;
     const Sphere everywhere{{}, kEverywhereM};
-    return {.size = {1 << PositionCode::kWideBits, 0, 0},
+    return {.size = Vec3i{1, 1, 1} * (1 << PositionCode::kWideBits),  // For three planes.
+
             .margin_m = kEverywhereM,
             .own = {everywhere, 0},
             .parent = {everywhere, kInfinity},

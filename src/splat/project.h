@@ -17,9 +17,13 @@ struct alignas(alignof(F) > 16 ? alignof(F) : 16) ProjectedSplat {
   F u_per_x, u_per_y, v_per_y, log2_opacity;
   IntOf<F> red_green, blue;  ///< Halves.
 
+  /// By how much log2(alpha) falls to the rim of the splat. A block of pixels that it only grazes, with under two 8-bit
+  /// steps and under a 32nd of its peak, is left out: that is a tenth of the work.
+  SL_HD F fall() const { return log2_opacity - clamp(log2_opacity - 5.0F, F(kLeastLog2Alpha), F(kLeastLog2Alpha + 1)); }
+
   /// Half the size of the box outside which alpha is negligible.
   SL_HD Vec2<F> reach_px() const {
-    const F radius = sqrt(max(log2_opacity - kLeastLog2Alpha, F(0))) * 1.001F;
+    const F radius = sqrt(max(fall(), F(0))) * 1.001F;
     const F down = radius * reciprocal(v_per_y);
     return {sqrt(fma(u_per_y, u_per_y, v_per_y * v_per_y)) * down * reciprocal(u_per_x), down};
   }
@@ -39,7 +43,7 @@ struct alignas(alignof(F) > 16 ? alignof(F) : 16) ProjectedSplat {
     const F row_u = max(max(fma(left, u_per_x, dy * u_per_y), -fma(right, u_per_x, dy * u_per_y)), F(0));
     const F best_dy = clamp(dx * ridge_slope, top, bottom), column_u = fma(best_dy, u_per_y, dx * u_per_x);
     return min(fma(row_u, row_u, square(dy * v_per_y)), fma(column_u, column_u, square(best_dy * v_per_y))) <=
-           log2_opacity - (kLeastLog2Alpha - 0.01F);
+           fall() + 0.01F;
   }
   SL_HD Vec3<F> color() const {
     const Vec2<F> pair = unpack_halves(red_green);
@@ -85,6 +89,12 @@ struct alignas(16) SplatCluster {
   float reveal_phase, reveal_per_m;
 
   SL_HD explicit SplatCluster(const Draw& draw) : SplatCluster(draw, draw.appearance->splats) {}
+
+  static constexpr int kMostPlanes = 8 + sh_word_count(kMaxShDegree);
+  /// Those that project() reads, from the first.
+  SL_HD int plane_count(bool with_color) const {
+    return planes.code.planes + 5 + (with_color ? sh_word_count(planes.sh_degree) : 0);
+  }
 
   template <class Index, class F = FloatOf<Index>>
   SL_HD SplatProjection<F> project(const Pass& pass, const Index& index, bool with_color, bool with_depth) const {

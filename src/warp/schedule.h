@@ -80,9 +80,8 @@ class WarpSchedule {
 
     const Span<SplatJob> jobs = jobs_.resize(exec_, pass.candidate_count);
     exec_.for_each(pass.candidate_count, SelectSplats{pass, jobs});
-    static const int ahead = getenv("AH") ? atoi(getenv("AH")) : 512;
     exec_.for_each_group(pass.candidate_count * ProjectSplats::kGroupsPerCluster,
-                         ProjectSplats{pass, jobs.read_only(), projected, lists, target.film.pixels != nullptr, ahead});
+                         ProjectSplats{pass, jobs.read_only(), projected, lists, target.film.pixels != nullptr});
     exec_.for_each(lists.count, order);
     if (target.over_surfaces) {
       exec_.for_each_group(lists.count, DrawSplatTiles<SplatBlend::over_surfaces>{pass, projected, order, target});

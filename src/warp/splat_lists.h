@@ -22,7 +22,7 @@ struct alignas(16) SplatRun {
 /// A list for each tile of 16 x 16 pixels of a pass's window, for each view. A list is a series of chunks, each as long
 /// as all before it, so it grows while it is filled and needs no counting beforehand.
 struct SplatLists {
-  static constexpr int kTileBits = 4, kFirstChunk = 64;
+  static constexpr int kTileBits = 4, kFirstChunk = 128;
 
   Rect tiles;
   int count = 0;
@@ -38,18 +38,9 @@ struct SplatLists {
   SL_HD std::int64_t first_chunks() const { return std::int64_t{count} * kFirstChunk; }
   SL_HD bool overflowed() const { return first_chunks() + static_cast<std::int64_t>(*taken) > runs.size; }
 
-  /// Calls visit(run) for every Step-th of a list's runs, from `first`, which is less than Step.
-  template <int Step, class Visit>
-  SL_HD void for_each_run(int tile, int run_count, int first, const Visit& visit) const {
-    std::int64_t origin = std::int64_t{tile} * kFirstChunk;
-    SL_NO_UNROLL
-    for (int place = first, end = kFirstChunk; place < run_count; place += Step) {
-      if (place >= end) {
-        const int chunk = chunk_of(place);
-        origin = in_chunk(start_of(tile, chunk), chunk, 0), end = 2 * static_cast<int>(size_of(chunk));
-      }
-      visit(SplatRun(runs[origin + place]));
-    }
+  SL_HD SplatRun at(int tile, std::uint32_t place) const {
+    const int chunk = chunk_of(place);
+    return runs[chunk == 0 ? std::int64_t{tile} * kFirstChunk + place : in_chunk(start_of(tile, chunk), chunk, place)];
   }
 
   /// For a whole warp, whose lanes name different tiles. A run with no lanes is left out.
@@ -110,56 +101,54 @@ struct SelectSplats {
 /// A thread for each slot.
 struct ProjectSplats {
   static constexpr int kThreads = 128, kLeastResident = 8, kGroupsPerCluster = kMaxClusterSize / kThreads;
-  struct Shared {};
+  struct Shared {
+    SplatJob job;
+    Word planes[SplatCluster::kMostPlanes * kThreads];
+  };
 
   Pass pass;
   Span<const SplatJob> jobs;
   ProjectedSplats out;
   SplatLists lists;
   bool with_color;
-  int ahead = 512;
 
   template <class Group>
-  SL_DEVICE void operator()(Group& group, Shared& /*shared*/) const {
+  SL_DEVICE void operator()(Group& group, Shared& shared) const {
     const int slot = group.index() * kThreads + group.thread(), index = slot & (kMaxClusterSize - 1);
-    // The data of the clusters whose turn comes next is asked for now, so that nobody waits for the memory.
-    const int candidate = slot / kMaxClusterSize;
-    if (candidate < ahead) ask_for(jobs[candidate], index);
-    if (candidate + ahead < jobs.size) ask_for(jobs[candidate + ahead], index);
-    const SplatJob& job = jobs[candidate];
-    const int count = job.count;
-    if (index - group.lane() >= count) return;
-
-    Rect tiles{kNowhere, kNowhere, 0, 0};
-    std::uint32_t depth = 0;
-    if (index < count) {
-      const SplatProjection<float> projection = job.cluster.project(pass, index, with_color, !out.depths.empty());
-      if (projection.visible) {
-        tiles = projection.pixels.tiles(SplatLists::kTileBits, SplatLists::kTileBits);
-        depth = as_int(projection.depth_m);
-        out.splats[slot] = projection.splat;
-        if (!out.depths.empty()) out.depths[slot] = projection.depth;
-      }
+    // The kernel mostly waits for memory, so everything is fetched in two steps: the job, then all planes at once.
+    if (group.thread() < static_cast<int>(sizeof(SplatJob) / sizeof(FourWords))) {
+      reinterpret_cast<FourWords*>(&shared.job)[group.thread()] =
+          reinterpret_cast<const FourWords*>(&jobs[slot / kMaxClusterSize])[group.thread()];
     }
+    group.sync();
+    const int count = shared.job.count;
+    if (index - group.lane() >= count) return;
+    SplatCluster cluster = shared.job.cluster;
+    const Word* word = cluster.planes.words + min(index, count - 1);
+    const int planes = cluster.plane_count(with_color);
+    SL_UNROLL
+    for (int plane = 0; plane < SplatCluster::kMostPlanes; ++plane, word += count) {
+      if (plane < 6 || plane < planes) start_copy(shared.planes + plane * kThreads + group.thread(), word);
+    }
+    finish_copies();
+    cluster.planes.words = shared.planes, cluster.planes.stride = kThreads;
+
+    const SplatProjection<float> projection = cluster.project(pass, group.thread(), with_color, !out.depths.empty());
+    const bool visible = index < count && projection.visible;
+    const Rect tiles = visible ? projection.pixels.tiles(SplatLists::kTileBits, SplatLists::kTileBits)
+                               : Rect{kNowhere, kNowhere, 0, 0};
+    const std::uint32_t depth = visible ? as_int(projection.depth_m) : 0;
     const std::uint32_t most_depth = group.most(depth);
     if (most_depth == 0) return;
     out.centre_depths[slot] = depth;
-    list(group, job.view, tiles,
+    if (visible) out.splats[slot] = projection.splat;
+    if (visible && !out.depths.empty()) out.depths[slot] = projection.depth;
+    list(group, shared.job.view, tiles,
          {static_cast<std::uint32_t>(slot - group.lane()), 0, group.least(depth - 1) + 1, most_depth});
   }
 
  private:
   static constexpr int kNowhere = 1 << 20;
-
-  SL_DEVICE void ask_for(const SplatJob& job, int thread) const {
-    const SplatPlanes<const Word> planes = job.cluster.planes;
-    const int words = job.count == 0 ? 0 : planes.words_with(5 + (with_color ? sh_word_count(planes.sh_degree) : 0));
-    SL_UNROLL
-    for (int round = 0; round < 2; ++round) {
-      const int word = (round * kMaxClusterSize + thread) * kCacheLineWords;
-      if (word < words) prefetch(planes.words + word);
-    }
-  }
 
   /// The lanes that touch a tile are those that touch both its column and its row. For 16 x 16 tiles at a time, each
   /// lane notes its columns and rows in a word; transposed, each lane holds the lanes of one column or row.

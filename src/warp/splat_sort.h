@@ -88,10 +88,11 @@ class SlabSorter {
   SL_DEVICE Range bound_keys() {
     // The least depth and slot, and the complements of the greatest.
     std::uint32_t least[4] = {~0U, ~0U, ~0U, ~0U};
-    lists_.for_each_run<kThreads>(tile_, run_count_, group_.thread(), [&](const SplatRun& run) {
+    for (int i = group_.thread(); i < run_count_; i += kThreads) {
+      const SplatRun run = lists_.at(tile_, i);
       least[0] = min(least[0], run.least_depth), least[1] = min(least[1], run.first_slot);
       least[2] = min(least[2], ~run.most_depth), least[3] = min(least[3], ~(run.first_slot + kWarpSize - 1));
-    });
+    }
     SL_UNROLL
     for (int i = 0; i < 4; ++i) {
       least[i] = group_.least(least[i]);
@@ -105,22 +106,37 @@ class SlabSorter {
   }
 
   /// Calls visit(true, key - range.low) for the list's keys in the range, and visit(false, anything) for some others.
-  /// Eight threads share a run.
+  /// A thread finds whether a run matters, and eight share one that does.
   template <class Visit>
   SL_DEVICE void for_each_key(const Range& range, const Visit& visit) const {
     const int lane = group_.thread() % 8 * 4;
     const auto least = static_cast<std::uint32_t>(range.low >> 32), most = static_cast<std::uint32_t>(range.high >> 32);
     const std::uint64_t span = range.high - range.low;
-    lists_.for_each_run<kThreads / 8>(tile_, run_count_, group_.thread() / 8, [&](const SplatRun& run) {
-      const std::uint32_t wanted = run.lanes >> lane & 15, slot = run.first_slot + lane;
-      if (wanted == 0 || run.least_depth > most || run.most_depth < least) return;
-      const FourWords depths = *reinterpret_cast<const FourWords*>(projected_.centre_depths.slice(slot, 4));
-      SL_UNROLL
-      for (int k = 0; k < 4; ++k) {
-        const std::uint64_t offset = key_of(depths.words[k], slot + k) - range.low;
-        visit((wanted >> k & 1) != 0 && offset <= span, offset);
+    SL_NO_UNROLL
+    for (int first = 0; first < run_count_; first += kThreads) {
+      const int place = first + group_.lane() * kWarps + group_.warp();
+      const SplatRun run = place < run_count_ ? lists_.at(tile_, place) : SplatRun{0, 0, ~0U, 0};
+      std::uint32_t left = group_.ballot(run.least_depth <= most && run.most_depth >= least);
+      SL_NO_UNROLL
+      while (left != 0) {
+        std::uint32_t from_mine = left;
+        SL_UNROLL
+        for (int team = 0; team < 4; ++team) {
+          if (team == group_.lane() >> 3) from_mine = left;
+          left &= left - 1;
+        }
+        const int source = lowest_bit(from_mine | 1U << 31);
+        const std::uint32_t slot = group_.shuffle(run.first_slot, source) + lane;
+        const std::uint32_t wanted = group_.shuffle(run.lanes, source) >> lane & 15;
+        if (wanted == 0 || from_mine == 0) continue;
+        const FourWords depths = *reinterpret_cast<const FourWords*>(projected_.centre_depths.slice(slot, 4));
+        SL_UNROLL
+        for (int k = 0; k < 4; ++k) {
+          const std::uint64_t offset = key_of(depths.words[k], slot + k) - range.low;
+          visit((wanted >> k & 1) != 0 && offset <= span, offset);
+        }
       }
-    });
+    }
   }
 
   /// The bin after the last that fits in a slab with those from `bin`.
@@ -151,8 +167,8 @@ class SlabSorter {
         if (round * kThreads + group_.thread() < count) visit(round);
       }
     };
-    std::uint64_t keys[kPerThread];
-    std::uint32_t places[kPerThread];
+    std::uint64_t keys[kPerThread] = {};
+    std::uint32_t places[kPerThread] = {};
     const float scale = 0.999F * reciprocal(to_float(count));
     for_each_mine([&](int round) {
       keys[round] = memory_.keys[round * kThreads + group_.thread()];

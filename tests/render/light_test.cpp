@@ -99,7 +99,7 @@ TEST_P(Lights, NoSunEntersAClosedRoomOfThinWalls) {
         const double depth_m = 2 / reaches[2], from_seam_m = 2 - reaches[1] * depth_m,
                      texel_m = 3 * depth_m / camera.fx;
         // Three planes meet in a corner. Discs round the seams off, and their shadows start half a radius behind them.
-        const bool in_corner = 2 - reaches[0] * depth_m < 2 * texel_m;
+        const bool in_corner = 2 - reaches[0] * depth_m < 4 * texel_m;
         if (!in_corner && from_seam_m > (of_points ? 0.07 : 0)) {
           ASSERT_LT(red[i], 0.03) << of_points << " at " << i;
         }

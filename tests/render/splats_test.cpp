@@ -41,6 +41,50 @@ TEST_P(Splatting, ALongListInOneTileIsSortedWhole) {
   expect_like_reference({.splats = {{splats, {}}}}, kPinhole, kPose, 0.004);
 }
 
+TEST_P(Splatting, TwoInterleavedObjectsMatchTheirUnion) {
+  const Splats first = scatter_splats(400, 1, 0.02, 0.1, 2, 10), second = scatter_splats(400, 1, 0.02, 0.1, 2, 11);
+  Splats both = first;
+  const auto append = [&](auto member) { std::ranges::copy(second.*member, std::back_inserter(both.*member)); };
+  append(&Splats::positions), append(&Splats::scales), append(&Splats::rotations), append(&Splats::opacities),
+      append(&Splats::sh);
+  EXPECT_GT(psnr(show(make_scene({.splats = {{first, {}}, {second, {}}}}), kPinhole, kPose).color,
+                 show(make_scene({.splats = {{both, {}}}}), kPinhole, kPose).color),
+            65);
+}
+
+TEST_P(Splatting, TurningTheSceneAndTheCameraTogetherChangesNothing) {
+  const Splats splats = scatter_splats(600, 1, 0.02, 0.1, 3, 12);
+  const Affine3d moved{rotation_from_angles({40, -70, 110}), {500000, 4000000, 100}};
+  EXPECT_GT(psnr(show(make_scene({.splats = {{splats, {}}}}), kPinhole, kPose).color,
+                 show(make_scene({.splats = {{splats, moved}}}), kPinhole, to_pose(moved * to_affine(kPose))).color),
+            60);
+}
+
+TEST_P(Splatting, OneSplatMayCoverTheWholePicture) {
+  const ReferenceScene objects{.splats = {{{{{0, 0, 0}}, {{3, 2, 4}}, {{1, 2, 3, 4}}, {1}, {{1, 0, -1}}}, {}}}};
+  expect_like_reference(objects, is_slow() ? Camera::pinhole(600, 40, 60) : Camera::pinhole(1920, 1080, 60), kPose,
+                        0.002);
+}
+
+TEST_P(Splatting, AMillionSplatsMayFallOnOnePixel) {
+  // The nearest 200 are red and the rest green; or all are at one depth, and alike.
+  const std::size_t count = is_slow() ? 12'000 : 1'000'000;
+  for (const bool at_one_depth : {false, true}) {
+    Splats pile{{}, {count, {0, 0, 0}}, {count, {1, 0, 0, 0}}, std::vector(count, 0.005F)};
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::size_t rank = i * 7919 % count;
+      pile.positions.push_back({0, at_one_depth ? 0 : 1e-6 * static_cast<double>(rank), 0});
+      pile.sh.push_back(rank < 200 || at_one_depth ? Float3{1.7725F, -1.7725F, 0} : Float3{-1.7725F, 1.7725F, 0});
+    }
+    const Shown shown = show(make_scene({.splats = {{pile, {}}}}), Camera::pinhole(9, 9, 60), look_at({0, -1, 0}, {}));
+    const double red = at_one_depth ? 1 : 1 - std::pow(0.995, 200);
+    EXPECT_NEAR(shown.color[3 * 40], 255 * red, 2);
+    EXPECT_NEAR(shown.color[3 * 40 + 1], 255 * (1 - red), 2);
+    EXPECT_NEAR(shown.depth_m[40], at_one_depth ? 1 : 1.000138, 3e-6);
+    EXPECT_EQ(shown.hits(), 1);
+  }
+}
+
 TEST_P(Splatting, AllThreeKindsAreOrderedByDepthInEachPixel) {
   const ReferenceScene objects{.points = {{scatter_points(3000, sphere({}, 0.9), 8), {}}},
                                .meshes = {{grid_mesh(2, 2, rectangle({-1.5, -1.5, -0.5}, {3, 0, 1}, {0, 3, 0})), {}}},

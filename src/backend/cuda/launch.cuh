@@ -37,6 +37,7 @@ struct CudaGroup {
 SL_DEVICE void await_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
+  cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 
@@ -45,7 +46,7 @@ void launch(cudaStream_t stream, dim3 grid, dim3 threads, const Arguments&... ar
   static const bool awaits = [] {
     cudaFuncAttributes compiled{};
     check_cuda(cudaFuncGetAttributes(&compiled, Function));
-    return compiled.ptxVersion >= 90 && getenv("NOPDL") == nullptr;
+    return compiled.ptxVersion >= 90;
   }();
   cudaLaunchAttribute early{cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;

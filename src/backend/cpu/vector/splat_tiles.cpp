@@ -3,6 +3,8 @@
 
 #include <hwy/contrib/sort/vqsort.h>
 
+#include <cstring>
+
 #include "backend/cpu/vector/tile_schedule.h"
 
 namespace scanlight {
@@ -14,6 +16,13 @@ constexpr int kTileWidth = 1 << kTileWidthBits, kTileHeight = 1 << kTileHeightBi
 constexpr int kBlockWidthBits = 2, kBlockHeightBits = std::countr_zero(unsigned{kLanes}) - kBlockWidthBits;
 constexpr int kBlockWidth = 1 << kBlockWidthBits, kBlockHeight = 1 << kBlockHeightBits;
 constexpr int kColumns = kTileWidth / kBlockWidth, kRows = kTileHeight / kBlockHeight;
+
+/// Multiples of a block's width, which are quicker to load than to convert.
+constexpr auto kCorners = [] {
+  std::array<float, max(kColumns, kRows)> corners{};
+  for (int i = 0; i < std::ssize(corners); ++i) corners[i] = static_cast<float>(i * kBlockWidth);
+  return corners;
+}();
 
 struct Projected {
   Span<ProjectedSplat<float>> splats;
@@ -29,24 +38,43 @@ struct TileGrid {
   }
 };
 
+/// The fields of each lane, side by side.
+template <std::size_t Fields>
+void put_fields(float* out, const std::array<Floats, Fields>& f) {
+  if constexpr (Fields == 4) {
+    hn::StoreInterleaved4(f[0].raw, f[1].raw, f[2].raw, f[3].raw, Floats::kTag, out);
+  } else {
+    std::array<Floats, 4> low, high;
+    SL_UNROLL
+    for (int i = 0; i < 4; ++i) {
+      low[i] = hn::InterleaveWholeLower(Floats::kTag, f[i].raw, f[i + 4].raw);
+      high[i] = hn::InterleaveWholeUpper(Floats::kTag, f[i].raw, f[i + 4].raw);
+    }
+    put_fields(out, low), put_fields(out + 4 * kLanes, high);
+  }
+}
+
 [[gnu::flatten]] void project_cluster(const Pass& pass, const Draw& draw, int first_slot, bool with_color,
                                       const Projected& out, const TileGrid& grid, std::vector<std::uint64_t>* lists) {
   const SplatCluster cluster(draw);
-  const int view = draw.placement->view;
+  const int view = draw.placement->view, planes = cluster.plane_count(with_color);
   for_each_run(cluster.planes.stride, [&](Run run) {
+    // The processor does not follow so many planes by itself.
+    for (int plane = 0; plane < planes; ++plane)
+      prefetch(cluster.planes.words + plane * cluster.planes.stride + run.first + 2 * kCacheLineWords);
     const SplatProjection<Floats> all = cluster.project(pass, run, with_color, !out.depths.empty());
+    if (!any(all.visible)) return;
     const RectOf<Ints> tiles = all.pixels.tiles(kTileWidthBits, kTileHeightBits);
+    const ProjectedSplat<Floats>& s = all.splat;
+    const int first = first_slot + run.first;
+    put_fields<8>(reinterpret_cast<float*>(out.splats.slice(first, kLanes)),
+                  {s.x, s.y, s.u_per_x, s.u_per_y, s.v_per_y, s.log2_opacity, as_float(s.red_green), as_float(s.blue)});
+    if (!out.depths.empty()) {
+      put_fields<4>(reinterpret_cast<float*>(out.depths.slice(first, kLanes)),
+                    {all.depth.nearness, all.depth.per_x, all.depth.per_y, all.depth.most_change});
+    }
     for_each_lane(all.visible, [&](int lane) {
-      const int slot = first_slot + run.first + lane;
-      const ProjectedSplat<Floats>& s = all.splat;
-      out.splats[slot] = {s.x[lane],         s.y[lane],       s.u_per_x[lane],
-                          s.u_per_y[lane],   s.v_per_y[lane], s.log2_opacity[lane],
-                          s.red_green[lane], s.blue[lane]};
-      if (!out.depths.empty()) {
-        out.depths[slot] = {all.depth.nearness[lane], all.depth.per_x[lane], all.depth.per_y[lane],
-                            all.depth.most_change[lane]};
-      }
-      const std::uint64_t key = visibility_key(all.depth_m[lane], slot);
+      const std::uint64_t key = visibility_key(all.depth_m[lane], first + lane);
       for (int y = tiles.y0[lane]; y <= tiles.y1[lane]; ++y) {
         for (int x = tiles.x0[lane]; x <= tiles.x1[lane]; ++x) lists[grid.index(view, x, y)].push_back(key);
       }
@@ -64,7 +92,7 @@ class SplatTile {
         x0_(x0),
         y0_(y0),
         rect_(Rect{x0, y0, x0 + kTileWidth - 1, y0 + kTileHeight - 1}.clipped_to(pass.window)) {
-    std::ranges::fill(open_, (1U << kColumns) - 1);
+    std::fill_n(open_, kRows, (1U << kColumns) - 1);
     if (!target.over_surfaces) return;
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for (int x = rect_.x0; x <= rect_.x1; ++x) {
@@ -85,11 +113,8 @@ class SplatTile {
         __builtin_prefetch(words + std::int64_t{identity_of(keys[i])} * kWords);
         if (WithDepth) __builtin_prefetch(projected.depths.data + identity_of(keys[i]));
       }
-      const auto field = [&](int word) {
-        return fetch(reinterpret_cast<const float*>(splats) + word, lane_index() * kWords);
-      };
-      const ProjectedSplat<Floats> all{field(0), field(1), field(2),         field(3),
-                                       field(4), field(5), as_int(field(6)), as_int(field(7))};
+      const auto all =
+          std::bit_cast<ProjectedSplat<Floats>>(fetch_fields<kWords>(reinterpret_cast<const float*>(splats), Run{}));
       const RectOf<Ints> pixels = all.pixels(rect_);
       const RectOf<Ints> blocks =
           RectOf<Ints>{pixels.x0 - x0_, pixels.y0 - y0_, pixels.x1 - x0_, pixels.y1 - y0_}.tiles(kBlockWidthBits,
@@ -138,18 +163,36 @@ class SplatTile {
   template <bool WithDepth>
   SL_HD void add(const ProjectedSplat<float> splat, const Vec3f color, const SplatDepth<float> depth, int slot,
                  const Rect& blocks) {
-    const Floats lane_x = to_float((lane_index() & (kBlockWidth - 1)) + x0_);
-    const Floats lane_y = to_float((lane_index() >> kBlockWidthBits) + y0_);
-    const std::uint32_t columns = (2U << blocks.x1) - (1U << blocks.x0);
-    for (int row = blocks.y0; row <= blocks.y1; ++row) {
-      const Floats y = lane_y + to_float(row * kBlockHeight);
-      for (std::uint32_t left = columns & open_[row]; left != 0; left &= left - 1) {
-        const int column = std::countr_zero(left);
-        BlendedPixel<Floats>& block = blocks_[row][column];
-        block.add<WithDepth>(splat, color, depth, slot, lane_x + to_float(column * kBlockWidth), y);
-        if (!any(block.open())) open_[row] &= ~(1U << column);
+    // Lanes stand for pixels of a block, and in finding the blocks that the splat reaches, for blocks of a patch.
+    const Ints lane_column = lane_index() & (kBlockWidth - 1), lane_row = lane_index() >> kBlockWidthBits;
+    const Floats lane_x = to_float(lane_column + x0_), lane_y = to_float(lane_row + y0_);
+    const ProjectedSplat<Floats> spread{splat.x,       splat.y,       splat.u_per_x,
+                                        splat.u_per_y, splat.v_per_y, splat.log2_opacity};
+    for (int row = blocks.y0; row <= blocks.y1; row += kBlockHeight) {
+      for (int column = blocks.x0; column <= blocks.x1; column += kBlockWidth) {
+        const Floats left = to_float(((lane_column + column) << kBlockWidthBits) + x0_);
+        const Floats top = to_float(((lane_row + row) << kBlockHeightBits) + y0_);
+        const Masks reached = spread.reaches({left, top, left + (kBlockWidth - 1.0F), top + (kBlockHeight - 1.0F)});
+        for (std::uint32_t bits =
+                 lane_bits(reached && lane_column + column <= blocks.x1 && lane_row + row <= blocks.y1) &
+                 open_from(column, row);
+             bits != 0; bits &= bits - 1) {
+          const int lane = std::countr_zero(bits), x = column + (lane & (kBlockWidth - 1)),
+                    y = row + (lane >> kBlockWidthBits);
+          BlendedPixel<Floats>& block = blocks_[y][x];
+          block.add<WithDepth>(splat, color, depth, slot, lane_x + kCorners[x],
+                               lane_y + kCorners[y] * (1.0F * kBlockHeight / kBlockWidth));
+          if (!any(block.open())) open_[y] &= ~(1U << x);
+        }
       }
     }
+  }
+
+  /// The bits of a patch of 4 x 4 blocks, row by row.
+  std::uint32_t open_from(int column, int row) const {
+    std::uint64_t rows = 0;
+    std::memcpy(&rows, open_ + row, sizeof(rows));
+    return (rows >> column & 0x000F000F000F000F) * 0x0001001001001000 >> 48;
   }
 
   const Pass& pass_;
@@ -157,7 +200,7 @@ class SplatTile {
   int view_, x0_, y0_;
   Rect rect_;
   BlendedPixel<Floats> blocks_[kRows][kColumns];
-  std::uint32_t open_[kRows];  ///< A bit for each block that still takes splats.
+  std::uint16_t open_[kRows + 3] = {};  ///< A bit for each block that still takes splats.
 };
 
 }  // namespace
