@@ -1,7 +1,6 @@
 """Runs rows of docs/benchmarks.md, each beside its peer, and prints a table."""
 
 import argparse
-import hashlib
 import json
 import os
 import statistics
@@ -45,6 +44,9 @@ GPU_ROWS = {
     "splats-6M-close": Row("gsplat HiGS", target_ms=0.65, peer_ms=1.30),
     "splats-6M-large": Row("gsplat HiGS", target_ms=1.27, peer_ms=2.55),
     "splats-batch": Row("gsplat", target_ms=41, peer_ms=82),
+    "splats-house": Row(),
+    "splats-room": Row(needs_data=False),
+    "splats-100M": Row(),
     "lidar-10M": Row("OptiX", target_ms=0.18, peer_ms=0.36, needs_data=False),
     "simulate-gpu": Row(needs_data=False),
 }
@@ -101,7 +103,7 @@ class Bench:
     def frames(self, name: str, row: Row) -> Iterator[Result]:
         on_gpu = name in GPU_ROWS
         for line in self.product(
-            name, "--quality", "--device", "cuda" if on_gpu else "cpu", "--rounds", "25" if on_gpu else "3"
+            name.replace("points-1B", "solid-1B"), "--quality", "--device", "cuda" if on_gpu else "cpu", "--rounds", "25" if on_gpu else "3"
         ):
             ms = line["wall_ms" if on_gpu else "cpu_ms"]
             remark = f"{line['drawn']:,} drawn" + (f", {line['psnr']:.1f} dB" if "psnr" in line else "")
@@ -149,13 +151,16 @@ class Bench:
                 remark = f"{each} and {asset.stat().st_size / count:.1f} bytes a point, {usage.peak_mb:.0f} MB"
                 yield Result(f"  import-{size}", usage.cpu_ms, remark=remark)
             for device in ("cpu", "cuda") if has_gpu(self.build) else ("cpu",):
+                pictures = set()
                 for memory in ("256M", "64G"):
                     picture = self.folder / f"terrain-{device}-{memory}.png"
                     options = ["--device", device, "--memory", memory, "--pixel-error", "0", "--quiet"]
                     usage = measure([program, "render", asset, "-o", picture, *options])
-                    digest = hashlib.sha256(picture.read_bytes()).hexdigest()[:12]
-                    remark = f"{usage.wall_ms:.0f} ms on the clock, {usage.peak_mb:.0f} MB, picture {digest}"
+                    pictures.add(picture.read_bytes())
+                    remark = f"{usage.wall_ms:.0f} ms on the clock, {usage.peak_mb:.0f} MB"
                     yield Result(f"  {device} {memory}", usage.cpu_ms, remark=remark)
+                if len(pictures) > 1:
+                    raise RuntimeError(f"the memory limit changed the picture on {device}")
 
     def lidar(self, name: str, row: Row) -> Iterator[Result]:
         device, count, clock = ("cuda", "10000000", "wall_ms") if name in GPU_ROWS else ("cpu", "1000000", "cpu_ms")

@@ -15,7 +15,7 @@ namespace {
 /// The distance, in about the spacing of the merged splats, that counts as much as black against full colour.
 constexpr float kColorWeight = 3.5F;
 /// Splats that were merged before bring errors of their own.
-constexpr float kErrorPerResidual = 1.45F, kErrorPerLaterResidual = 2.1F;
+constexpr float kErrorPerResidual = 1.55F, kErrorPerLaterResidual = 2.6F;
 /// A level is drawn from where a pixel is as wide as its error to where it is about twice that.
 constexpr float kUsualPixel = 1.4F;
 
