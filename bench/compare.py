@@ -103,7 +103,12 @@ class Bench:
     def frames(self, name: str, row: Row) -> Iterator[Result]:
         on_gpu = name in GPU_ROWS
         for line in self.product(
-            name.replace("points-1B", "solid-1B"), "--quality", "--device", "cuda" if on_gpu else "cpu", "--rounds", "25" if on_gpu else "3"
+            name.replace("points-1B", "solid-1B"),
+            "--quality",
+            "--device",
+            "cuda" if on_gpu else "cpu",
+            "--rounds",
+            "25" if on_gpu else "3",
         ):
             ms = line["wall_ms" if on_gpu else "cpu_ms"]
             remark = f"{line['drawn']:,} drawn" + (f", {line['psnr']:.1f} dB" if "psnr" in line else "")

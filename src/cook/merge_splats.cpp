@@ -14,8 +14,10 @@ namespace {
 // These were calibrated against pictures of captures at full detail.
 /// The distance, in about the spacing of the merged splats, that counts as much as black against full colour.
 constexpr float kColorWeight = 3.5F;
+/// The filter hides much of a difference in shape.
+constexpr float kShapeWeight = 0.4F;
 /// Splats that were merged before bring errors of their own.
-constexpr float kErrorPerResidual = 1.55F, kErrorPerLaterResidual = 2.6F;
+constexpr float kErrorPerResidual = 1.7F, kErrorPerLaterResidual = 2.8F;
 /// A level is drawn from where a pixel is as wide as its error to where it is about twice that.
 constexpr float kUsualPixel = 1.4F;
 
@@ -192,7 +194,7 @@ MergedSplats merge_splats(std::span<const std::vector<SplatRecord>> clusters, in
         sample.features[i] = member.place[i];
         sample.features[3 + i] = clamp(member.color[i], -0.5F, 2.0F) * kColorWeight;
       }
-      for (int i = 0; i < 6; ++i) sample.features[6 + i] = shape[i];
+      for (int i = 0; i < 6; ++i) sample.features[6 + i] = shape[i] * kShapeWeight;
       for (int i = 0; i < 3 && (attributes & sh_degree_bits) > 0; ++i)
         sample.features[12 + i] = (member.rest[3 * i] + member.rest[3 * i + 1] + member.rest[3 * i + 2]) *
                                   (kShConstant * 0.45F) * kColorWeight;

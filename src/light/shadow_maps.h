@@ -104,10 +104,11 @@ struct ShadowMaps {
       return fma(normal.x, right, fma(normal.y, down, -normal.z * there));
     };
     const F lowest = min(height(corner, dx, dy), min(height(beside, dx + step_x, dy), height(below, dx, dy + step_y)));
-    const F highest = max(height(beside, dx + step_x, dy), height(below, dx, dy + step_y));
+    const Vec3<F> wall{(corner - beside) * step_x, (corner - below) * step_y, F(-1)};
+    const MaskOf<F> is_wall = lowest > 0.0F && abs(ahead(x + step_x, y + step_y) + corner - beside - below) < 0.05F &&
+                              square(dot(wall, normal)) < dot(wall, wall) * 0.25F;
     // Farther from the wall, the filter alone is right, and softer.
-    return select(lowest > 0.0F && highest > 1.0F && here > -0.3F, clamp(fma(here, F(-0.25F), F(2.5F)), F(0), F(1)),
-                  F(0));
+    return select(is_wall && here > -0.3F, clamp(fma(here, F(-0.25F), F(2.5F)), F(0), F(1)), F(0));
   }
 };
 

@@ -41,7 +41,7 @@ def test_a_generated_ball_stays_close_to_full_detail(ball, device):
     assert share < 0.2
 
 
-@pytest.mark.parametrize(("name", "far_width"), [("playbot/0_0/meta.json", 74), ("toy_house_v2.spz", 72)])
+@pytest.mark.parametrize(("name", "far_width"), [("playbot/0_0/meta.json", 56), ("toy_house_v2.spz", 64)])
 def test_captures_stay_close_to_full_detail(data, name, far_width):
     scene = sl.Scene(data / "splats" / name, background=(0, 0, 0))
     pose = sl.look_at((0.44, -1, 1.43), (0, -0.3, 0), "-y") if "playbot" in name else scene.compose(size=(9, 9))[1]

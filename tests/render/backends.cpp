@@ -82,6 +82,7 @@ void OnEveryBackend::expect_like_reference(ReferenceScene objects, const Camera&
       return std::abs(shown.color[3 * i + channel] - expected.color[3 * i + channel]);
     };
     wrong_color += max(difference(0), max(difference(1), difference(2))) > 2 ? 1 : 0;
+    if (expected.on_the_edge[i]) continue;
     wrong_depth +=
         shown.depth_m[i] == expected.depth_m[i] || std::abs(shown.depth_m[i] - expected.depth_m[i]) < 1e-3 ? 0 : 1;
   }

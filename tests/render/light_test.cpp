@@ -98,9 +98,9 @@ TEST_P(Lights, NoSunEntersAClosedRoomOfThinWalls) {
         std::ranges::sort(reaches);
         const double depth_m = 2 / reaches[2], from_seam_m = 2 - reaches[1] * depth_m,
                      texel_m = 3 * depth_m / camera.fx;
-        // Three planes meet in a corner. Discs round the seams off, and their shadows start half a radius behind them.
-        const bool in_corner = 2 - reaches[0] * depth_m < 4 * texel_m;
-        if (!in_corner && from_seam_m > (of_points ? 0.07 : 0)) {
+        // No single plane can be read from the map where discs round a seam off, or where three walls meet.
+        const bool in_corner = 2 - reaches[0] * depth_m < 10 * texel_m;
+        if (from_seam_m > (of_points ? 3 : in_corner ? 1 : 0) * texel_m) {
           ASSERT_LT(red[i], 0.03) << of_points << " at " << i;
         }
       }

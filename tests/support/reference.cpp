@@ -13,6 +13,7 @@ namespace {
 struct Pixel {
   Vec3d display;
   double depth_m = kInfinity;
+  bool on_the_edge = false;
 };
 
 struct Eye {
@@ -184,12 +185,13 @@ void draw_splats(const Eye& eye, const ReferenceScene& scene, std::vector<Pixel>
         blended[index].display = blended[index].display + e.color * (alpha * transmittance);
         if (transmittance > 0.5 && transmittance * (1 - alpha) <= 0.5) blended[index].depth_m = depth_m;
         transmittance *= 1 - alpha;
+        if (std::abs(transmittance - 0.5) < 0.5 / 255) blended[index].on_the_edge = true;
       }
     }
   }
   for (std::size_t i = 0; i < pixels.size(); ++i) {
-    pixels[i] = {blended[i].display + pixels[i].display * transmittances[i],
-                 min(blended[i].depth_m, pixels[i].depth_m)};
+    pixels[i] = {blended[i].display + pixels[i].display * transmittances[i], min(blended[i].depth_m, pixels[i].depth_m),
+                 blended[i].on_the_edge};
   }
 }
 
@@ -207,6 +209,7 @@ ReferencePicture render_reference(const ReferenceScene& scene, const Camera& cam
   for (const Pixel& pixel : pixels) {
     picture.color.insert(picture.color.end(),
                          {to_byte(pixel.display.x), to_byte(pixel.display.y), to_byte(pixel.display.z)});
+    picture.on_the_edge.push_back(pixel.on_the_edge);
     picture.depth_m.push_back(static_cast<float>(pixel.depth_m));
   }
   return picture;

@@ -18,6 +18,8 @@ struct ReferenceScene {
 struct ReferencePicture {
   std::vector<std::uint8_t> color;
   std::vector<float> depth_m;
+  /// Where transmittance comes within half an 8-bit step of 0.5, so that either of two splats may be the median.
+  std::vector<bool> on_the_edge;
 };
 
 ReferencePicture render_reference(const ReferenceScene& scene, const Camera& camera, const Pose& pose);
