@@ -119,7 +119,7 @@ class ListBlock {
 
   template <class T>
   T* at(std::size_t list) const {
-    return static_cast<T*>(static_cast<void*>(static_cast<std::byte*>(block_.get()) + kOffsets[list] * capacity_));
+    return reinterpret_cast<T*>(static_cast<std::byte*>(block_.get()) + kOffsets[list] * capacity_);
   }
 
   std::size_t capacity_;

@@ -41,7 +41,8 @@ RunPlan plan_run(std::vector<Sensor> sensors, const Trajectory& trajectory, cons
     const double rate = rate_of(sensor), takes_s = sensor.camera ? sensor.camera->readout : 1 / rate;
     if (sensor.lidar) sensor.lidar->rate = rate;
     const double count = max(std::floor((span_s - takes_s + kRoundingS) * rate), 0.0) + 1;
-    if ((total += count) > kMostFrames || span_s > 1e9)
+    total += count;
+    if (total > kMostFrames || span_s > 1e9)
       fail("the trajectory lasts {} s, which makes over {:.0f} frames. Check that its times are in seconds.", span_s,
            kMostFrames);
     plan.frame_counts.push_back(static_cast<int>(count));

@@ -84,7 +84,8 @@ struct Detect {
       float beyond_m = 0, intensity = 0;
       do {
         beyond_m += sorted[end].range_m - sorted[first].range_m, intensity += sorted[end].intensity;
-      } while (++end < count && sorted[end].range_m - sorted[end - 1].range_m <= detector.gap_m);
+        ++end;
+      } while (end < count && sorted[end].range_m - sorted[end - 1].range_m <= detector.gap_m);
       last = {sorted[first].range_m + beyond_m / to_float(end - first), intensity / kBeamSamples,
               sorted[(first + end) / 2].label};
       if (detector.returns == Returns::first) break;

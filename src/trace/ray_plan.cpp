@@ -1,6 +1,7 @@
 #include "trace/ray_plan.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "math/axes.h"
 
@@ -11,7 +12,7 @@ namespace {
 std::vector<Affine3d> motion_of(const Track* track, const std::optional<double>& start_s, double duration_s) {
   if (track == nullptr || !start_s || duration_s == 0) return {};
   std::vector<Affine3d> poses(kMotionKeys);
-  for (int i = 0; i < kMotionKeys; ++i) poses[i] = track->at(*start_s, duration_s * i / (kMotionKeys - 1));
+  for (int i = 0; i < kMotionKeys; ++i) poses[i] = track->at(start_s, duration_s * i / (kMotionKeys - 1));
   if (std::ranges::count(poses, poses[0]) == kMotionKeys) poses.clear();
   return poses;
 }

@@ -1,5 +1,6 @@
 #include "trace/traced_page.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "format/material_table.h"

@@ -62,7 +62,8 @@ struct TriangleHits {
 
     constexpr int kWords = sizeof(TracedTriangle) / sizeof(Word);
     const auto field = [&](std::size_t offset) {
-      return fetch(ray.words + ray.header.first_record + offset / sizeof(Word), max(winner, I(0)) * kWords);
+      const std::size_t word = offset / sizeof(Word);
+      return fetch(ray.words + ray.header.first_record + word, max(winner, I(0)) * kWords);
     };
     const I shades = field(offsetof(TracedTriangle, reflectances));
     const F reflectance =

@@ -61,13 +61,15 @@ TEST_P(Rays, NeverSlipThroughEdgesOrCorners) {
 
 TEST_P(Rays, FindTheWallsOfARoomOfPoints) {
   const Vec3d half_m{3, 2.5, 1.4};
-  for (const double jitter : {0.0, 1.0}) {
+  for (const double jitter : {0.0, 1.0, 12.0}) {  // In spacings: a lattice, a shaken one, and all but random.
     Points points;
     Random random(1);
     for (const Surface& side : sides_of(half_m)) {
       const int columns = std::lrint(length(side(1, 0) - side(0, 0)) / 0.03),
                 rows = std::lrint(length(side(0, 1) - side(0, 0)) / 0.03);
-      const auto place = [&](int i, int count) { return (i + 0.5 + jitter * random.uniform(-0.5, 0.5)) / count; };
+      const auto place = [&](int i, int count) {
+        return std::fmod((i + 0.5 + jitter * random.uniform(-0.5, 0.5)) / count + 1, 1);
+      };
       for (int i = 0; i < columns * rows; ++i)
         points.positions.push_back(to_array(side(place(i % columns, columns), place(i / columns, rows))));
     }
@@ -75,9 +77,9 @@ TEST_P(Rays, FindTheWallsOfARoomOfPoints) {
     scene.add(points);
     const Affine3d pose{rotation_from_angles({10, 20, 30}), {0.4, -0.3, 0.1}};
     const std::vector<float> xyz = floats_of(scene.scan(fan(64, 45, 403), to_pose(pose)).xyz);
-    std::vector<double> errors_m;
-    for (std::size_t i = 0; i < xyz.size() / 3; ++i)
-      errors_m.push_back(abs(max_component(abs(pose * vector_at(xyz, i)) - half_m)));
+    std::vector<double> errors_m(xyz.size() / 3);
+    for (std::size_t i = 0; i < errors_m.size(); ++i)
+      errors_m[i] = abs(max_component(abs(pose * vector_at(xyz, i)) - half_m));
     EXPECT_GE(errors_m.size(), 0.999 * 64 * 403) << jitter;
     EXPECT_LT(quantile(errors_m, 0.95), 0.002) << jitter;
   }
@@ -98,7 +100,8 @@ double median_range_m(const Splats& splats, const Vec3d& origin_m, const Vec3d& 
   std::ranges::sort(hits);
   double light = 1;
   for (const auto& [t, alpha] : hits) {
-    if ((light *= 1 - alpha) <= 0.5) return t;
+    light *= 1 - alpha;
+    if (light <= 0.5) return t;
   }
   return kInfinity;
 }

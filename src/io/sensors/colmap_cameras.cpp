@@ -1,5 +1,6 @@
 // COLMAP stores camera_from_world, and has its pixel centres at half-integers as this library does.
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <map>

@@ -1,5 +1,6 @@
 #include "io/sensors/lidar_files.h"
 
+#include <algorithm>
 #include <set>
 
 #include "base/file.h"

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "io/sensors/camera_files.h"
 #include "sensor/track.h"
 

@@ -1,5 +1,6 @@
 #include "io/sensors/sweep_files.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "base/fail.h"
