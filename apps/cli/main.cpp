@@ -112,7 +112,9 @@ class Grammar {
     lidar->add_option("--stats", arguments_.stats, "Time and returns, as JSON.")->type_name("FILE");
     add_settings(*lidar, "Place", arguments_.mount, {"position", "rotation"});
     add_settings(*lidar, "Lidar (a sensor has its own rate and ranges)", arguments_.lidar);
-    add_settings(*lidar, "Scene", arguments_.settings, {"up", "range_error", "point_scale", "point_size_m"});
+    add_settings(
+        *lidar, "Scene", arguments_.settings,
+        {"up", "range_error", "point_scale", "point_size_m", "splat_scale", "splat_opacity", "clip_box", "clock"});
 
     CLI::App* simulate = command("simulate", "Drive a scene file's sensors along a trajectory.", run_simulate);
     simulate->add_option("-o,--output", arguments_.output, "A ROS 2 bag, or a folder.")

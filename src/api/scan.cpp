@@ -50,8 +50,8 @@ ScanResult run(State& scene, const Settings& settings, ScanRequest request, RayS
   std::vector<RayObject> objects;
   for (const Object& object : scene.objects) {
     const Object::State& state = object.state();
-    if (!state.settings.visible_to.lidar || state.data().paged->pages().empty()) continue;
-    RayObject& seen = objects.emplace_back(State::lidar_instance(state, settings, up));
+    if (!state.settings.visible_to.lidar) continue;
+    RayObject& seen = objects.emplace_back(scene.lidar_instance(state, settings, up));
     if (!state.trajectory) continue;
     seen.track = &state.trajectory->state();
     seen.instance.world_from_asset = {transpose(seen.track->at({}).linear) * seen.instance.world_from_asset.linear};

@@ -56,8 +56,8 @@ struct Scene::State {
   Instance instance_of(const Object::State& object, const Settings& with, Axis axis, Appearance appearance) const;
   /// Settles every default.
   void describe_world(const Settings& with, World& world) const;
-  /// One object as a lidar sees it.
-  static Instance lidar_instance(const Object::State& object, const Settings& with, Axis scene_up);
+  /// One object as a lidar sees it. Live splats are indexed as they are at the settings' clock.
+  Instance lidar_instance(Object::State object, const Settings& with, Axis scene_up) const;
   /// What the sun sees of that world. False if no shadow would show.
   bool describe_casters(const Settings& with, const World& seen, World& casters) const;
 

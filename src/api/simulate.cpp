@@ -67,8 +67,10 @@ std::vector<Moment> moments_of(const RunPlan& plan, const std::array<int, 2>& sh
 
 Capture capture(const Scene& scene, const Sensor& sensor, const Trajectory& path, const Moment& moment, double time_s) {
   Capture taken{moment};
+  Settings settings = scene.settings();
+  settings.clock += static_cast<double>(moment.since_start_ns) / 1e9;
   if (sensor.lidar) {
-    Sweep sweep = scene.scan(*sensor.lidar, path, {&time_s, 1});
+    Sweep sweep = scene.scan(*sensor.lidar, path, {&time_s, 1}, {}, settings);
     sweep.range_image = sweep.intensity_image = sweep.label_image = {};
     taken.sweep = sweep.on_host();
   }
@@ -76,7 +78,8 @@ Capture capture(const Scene& scene, const Sensor& sensor, const Trajectory& path
   const auto wants = [&](std::string_view name) { return std::ranges::count(sensor.outputs, name) > 0; };
   taken.frame = scene.render(*sensor.camera, path, {&time_s, 1},
                              {wants("color") ? ColorFormat::srgb8 : ColorFormat::none, wants("depth"), wants("normals"),
-                              wants("labels"), false, wants("range")});
+                              wants("labels"), false, wants("range")},
+                             settings);
   for (const CameraOutput& output : outputs_of(sensor))
     taken.frame.*output.pictures = (taken.frame.*output.pictures).on_host();
   return taken;

@@ -191,11 +191,17 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
   if (out.lowest_m > out.highest_m) out.lowest_m = out.highest_m = 0;
 }
 
-Instance Scene::State::lidar_instance(const Object::State& object, const Settings& with, Axis scene_up) {
-  Instance instance{object.data().paged, object.world_from_asset(scene_up),
-                    appearance_of(object.data().paged->info(), object.settings, with)};
-  instance.appearance.point_size = disc_size(merged(object.settings, with), 1);
-  return instance;
+Instance Scene::State::lidar_instance(Object::State object, const Settings& with, Axis scene_up) const {
+  // Rays have no filter that fills holes. This much closes the gaps among points that lie at random.
+  constexpr double kWiderDiscs = 1.15;
+  if (const Asset::State& data = object.data(); data.live) {
+    object.asset = Asset(std::make_shared<const Asset::State>(pages_at(data, with.clock), data.name, data.up,
+                                                              data.up_is_stated, data.scale));
+  }
+  const Look look = merged(object.settings, with);
+  Appearance appearance = appearance_of(object.data().paged->info(), object.settings, with);
+  appearance.point_size = disc_size(look, look.point_size_m ? 1 : kWiderDiscs);
+  return instance_of(object, with, scene_up, appearance);
 }
 
 bool Scene::State::describe_casters(const Settings& with, const World& seen, World& out) const {

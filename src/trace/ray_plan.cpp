@@ -46,6 +46,12 @@ TracedAssets::Entry& TracedAssets::of(const Instance& instance, double range_err
   TraceStyle style{.error_m = static_cast<float>(range_error_m / stretch)};
   if (instance.asset->info().kind == Kind::points)
     style.disc_scale = size.disc_scale, style.disc_radius_m = static_cast<float>(size.radius_m / stretch);
+  if (const SplatLook& look = instance.appearance.splats; instance.asset->info().kind == Kind::splats) {
+    style.splat_scale = look.scale, style.splat_opacity = look.opacity;
+    if (look.clipped) style.clip_low = look.clip_cells.low, style.clip_high = look.clip_cells.high;
+    style.reveal_phase = look.reveal_phase, style.reveal_per_m = look.reveal_per_m,
+    style.reveal_centre_m = look.reveal_centre_m;
+  }
 
   std::list<Entry>& list = entries_[instance.asset.get()];
   auto found = std::ranges::find(list, style, &Entry::style);

@@ -150,13 +150,22 @@ void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked
   // and would double the splats that a ray meets.
   constexpr float kFaintestLog2Alpha = -7.994353F, kMostHalvings = 4;
   constexpr double kHalvingLength = 1.1774100225;  // In standard deviations.
+  const TraceStyle& style = out.style;
   const SplatPlanes planes(cluster, words);
   const Affine3f page_from_offset = out.page_from_offset(cluster);
   for (int i = 0; i < cluster.count; ++i) {
-    const float log2_opacity = fast_log2(max(planes.opacity(i), 1e-6F));
-    const float halvings = min(log2_opacity - kFaintestLog2Alpha, kMostHalvings);
-    if (halvings <= 0) continue;
-    const Mat3d factor = cast<double>(planes.shape(i)) * (cluster.unit_m * kHalvingLength);
+    const Vec3d cell = cast<double>(cluster.origin) + cast<double>(planes.position(i)) * cluster.quantum();
+    if (!Box3d{style.clip_low, style.clip_high}.contains(cell)) continue;
+    const float distance_m = length(cast<float>(cell * out.asset.info().grid.step_m) - style.reveal_centre_m);
+    const float t =
+        clamp(style.reveal_phase - min(distance_m * style.reveal_per_m, SplatLook::kRevealSpan), 0.0F, 1.0F);
+    const float size = style.splat_scale * t * t * (3 - 2 * t);
+    const float log2_opacity = fast_log2(max(planes.opacity(i) * style.splat_opacity, 1e-6F));
+    // Merged splats may be more than opaque. None reaches further than a page's margin allows for.
+    const float halvings =
+        min(min(log2_opacity - kFaintestLog2Alpha, kMostHalvings + max(log2_opacity, 0.0F)), -kFaintestLog2Alpha);
+    if (halvings <= 0 || size == 0) continue;
+    const Mat3d factor = cast<double>(planes.shape(i)) * (cluster.unit_m * size * kHalvingLength);
     Mat3d c = factor * transpose(factor);
     // A flat splat gets a thickness, so that it has an inverse.
     const double ridge = max(1e-6 * (c.x.x + c.y.y + c.z.z), 1e-14);
@@ -166,7 +175,7 @@ void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked
     const double zz = 1 / sqrt(c.z.z - lzx * lzx - lzy * lzy), yx = -lyx * xx * yy;
     const Vec3f upper = cast<float>(Vec3d{xx, yx, yy});
     const Vec3f lower = cast<float>(Vec3d{-(lzx * xx + lzy * yx) * zz, -lzy * yy * zz, zz});
-    const Vec3f centre_m = page_from_offset * to_float(planes.offset(i));
+    const Vec3f centre_m = page_from_offset * planes.position(i);
     const Vec3f half_m = cast<float>(Vec3d{sqrt(c.x.x), sqrt(c.y.y), sqrt(c.z.z)}) * (sqrt(halvings) * 1.002F);
     if (!is_finite(half_m + lower)) continue;
     const float reflectance = clamp(luminance(linear_from_srgb(planes.base_color(i))), 0.0F, 1.0F);
@@ -224,7 +233,7 @@ std::shared_ptr<const PagedAsset> make_traced_asset(const PagedAsset& source, co
     PageBounds& bounds = page.bounds;
     if (bounds.least_error_m > style.error_m || bounds.coarsest_parent.error_m <= style.error_m) continue;
     if (kind == Kind::points) bounds.margin_m = fma(bounds.margin_m, style.disc_scale + kMostLift, style.disc_radius_m);
-    bounds.margin_m *= 1.01F;
+    bounds.margin_m *= style.splat_scale * 1.01F;
     page.word_count = page.cluster_count * cluster_words;
     pages.push_back(page);
     sources.push_back(i);

@@ -2,7 +2,7 @@
 // is cached in its place.
 #pragma once
 
-#include "format/asset.h"
+#include "scene/world.h"
 #include "trace/tree.h"
 
 namespace scanlight {
@@ -47,6 +47,10 @@ struct alignas(16) TracedSplat {
 struct TraceStyle {
   float error_m = 0;
   float disc_scale = 1, disc_radius_m = 0;
+  float splat_scale = 1, splat_opacity = 1;
+  Vec3d clip_low{-kInfinity, -kInfinity, -kInfinity}, clip_high = -clip_low;  ///< On the grid.
+  float reveal_phase = SplatLook::kRevealSpan + 1, reveal_per_m = 0;          ///< As in SplatLook.
+  Vec3f reveal_centre_m;
 
   friend bool operator==(const TraceStyle&, const TraceStyle&) = default;
 };

@@ -229,3 +229,27 @@ def test_a_sweep_of_ousters_map_matches_the_real_sweep(data, device):
     print(f"returned {np.isfinite(errors).mean():.4f}; 50, 75 and 90%: {np.percentile(errors, [50, 75, 90])} m")
     assert np.isfinite(errors).mean() > 0.99
     assert np.median(errors) < 0.05
+
+
+def test_splats_keep_their_settings(device):
+    scene = sl.Scene(up="z", device=device)
+    arrays = [(5, 0, 0), (8, 0, 0)], np.full((2, 3), 0.1), [(1, 0, 0, 0)] * 2, [0.9, 0.9], np.ones((2, 3))
+    scene.add(sl.Splats(*arrays))
+
+    def ranges(**settings):
+        return np.asarray(scene.cast_rays([(0, 0, 0), (0, 0.3, 0)], (1, 0, 0), **settings).range).round(3).tolist()
+
+    assert ranges() == [5, np.inf]
+    assert ranges(splat_scale=4) == [5, 5]
+    assert ranges(splat_opacity=0.4) == [8, np.inf]
+    assert ranges(clip_box=(6, -1, -1, 9, 1, 1)) == [8, np.inf]
+    assert ranges(reveal=6, reveal_center=(8, 0, 0), reveal_extent=3, clock=2) == [8, np.inf]
+
+
+def test_live_splats_are_seen_where_they_now_are(device):
+    positions, ones = np.array([(5, 0, 0)], np.float32), np.ones((1, 4), np.float32)
+    scene = sl.Scene(up="z", device=device)
+    scene.add(sl.LiveSplats(positions, ones[:, :3] / 10, ones, ones[:, 0], ones[:, :3]))
+    for x in (5, 7):
+        positions[0, 0] = x
+        assert np.asarray(scene.cast_rays((0, 0, 0), (1, 0, 0)).range) == pytest.approx(x, abs=1e-3)
