@@ -19,7 +19,8 @@ using Json = nlohmann::ordered_json;
 
 struct Options {
   fs::path data, keep;
-  std::string device = "auto";
+  std::vector<std::string> devices{"auto"};
+  std::string threads;
   int rounds = 3;
   bool quality = false;
   std::vector<std::string> rows;
@@ -28,6 +29,7 @@ struct Options {
 struct Run {
   const Options& options;
   std::string row;
+  std::optional<Asset>& terrain;  ///< Kept for the next device, since it may take minutes to make.
   Scene scene;
   Camera camera = Camera::pinhole(1920, 1080, 60);
   std::vector<Pose> poses;
@@ -102,7 +104,8 @@ void points_full(Run& run) {
 /// Lit, with shadows, at the default pixel error. The terrain fills the picture, or stretches from the feet to the
 /// horizon.
 void solid(Run& run, std::uint64_t count) {
-  run.scene.add(terrain_points(count));
+  if (!run.terrain) run.terrain = terrain_points(count);
+  run.scene.add(*run.terrain);
   run.settings = {.sun = {135, 25}};
   run.settings.lighting = Lighting::full;
   run.poses = orbit({500, 500, 60}, 250, 400, Axis::z, 8, 0.3, 0.785);
@@ -245,15 +248,20 @@ int run(int count, char** words) {
   app.add_option("ROW", options.rows)->required()->check(CLI::IsMember(all_rows()));
   app.add_option("--data", options.data, "The folder with points/ and splats/.");
   app.add_option("--keep", options.keep, "A folder for pictures, and for the scenes as raw arrays.");
-  app.add_option("--device", options.device);
+  app.add_option("--device", options.devices, "One, or several with commas.")->delimiter(',')->allow_extra_args(false);
+  app.add_option("--threads", options.threads, "For drawing.");
   app.add_option("--rounds", options.rounds)->check(CLI::PositiveNumber);
   app.add_flag("--quality", options.quality, "Compare splats with the reference renderer.");
   CLI11_PARSE(app, count, words);
   Resources resources;
-  set(resources, "device", options.device);
+  set(resources, "threads", options.threads);
   for (const std::string& row : options.rows) {
-    Run one{options, row, Scene(resources)};
-    all_rows().at(row)(one);
+    std::optional<Asset> terrain;
+    for (const std::string& device : options.devices) {
+      set(resources, "device", device);
+      Run one{options, row, terrain, Scene(resources)};
+      all_rows().at(row)(one);
+    }
   }
   return 0;
 }

@@ -36,7 +36,7 @@ def test_a_generated_ball_stays_close_to_full_detail(ball, device):
     scene.add(ball)
     camera = sl.Camera.pinhole(320, 240, fov=60)
     assert compare(scene, camera, sl.look_at((0, 0, -2.5), (0, 0, 0), "-y"))[0] > 40
-    decibels, share = compare(scene, camera, sl.look_at((0, 0, -12), (0, 0, 0), "-y"))
+    decibels, share = compare(scene, camera, sl.look_at((0, 0, -16), (0, 0, 0), "-y"))
     assert decibels > 33
     assert share < 0.2
 
