@@ -184,7 +184,7 @@ class Bench:
             yield Result(f"  {line['variant']}", line[clock], remark=f"{rays / line[clock] / 1e3:,.0f} M rays/s")
 
     def simulate(self, name: str) -> Iterator[Result]:
-        """Whole commands, each for two seconds of a drive, by the clock."""
+        """Whole commands, each for two seconds of a drive."""
         program, scene, stats = self.build / "bin/scanlight", self.folder / "drive.yaml", self.folder / "drive.json"
         subprocess.run([self.build / "bin/scanlight-bench-lidar", "cpu", "10000000", self.folder, "drive"], check=True)
         command: list[str | Path] = [
@@ -206,9 +206,9 @@ class Bench:
                 usage = measure([*command, "-o", Path(scratch) / output, *options, "--device", device, "--quiet"])
             report = json.loads(stats.read_text())
             steps = ", ".join(f"{step} {report[step + '_seconds']:.2f} s" for step in ("render", "encode", "write"))
-            yield Result(
-                label, usage.wall_ms, remark=f"{usage.cpu_ms:.0f} ms of CPU; {steps}; {report['bytes'] / 1e6:.0f} MB"
-            )
+            on_gpu, size = name in GPU_ROWS, f"{report['bytes'] / 1e6:.0f} MB"
+            other = f"{usage.cpu_ms:.0f} ms of CPU" if on_gpu else f"{usage.wall_ms:.0f} ms on the clock"
+            yield Result(label, usage.wall_ms if on_gpu else usage.cpu_ms, remark=f"{other}; {steps}; {size}")
 
     def run(self, name: str, row: Row) -> Iterator[Result]:
         if name == "start":
