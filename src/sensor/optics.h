@@ -81,7 +81,7 @@ struct Optics {
     const auto scaled = [](const Vec2<F>& v, const F& s) { return Vec2<F>{v.x * s, v.y * s}; };
     const F seen_radius = radius_of(seen);
     Vec2<F> p = scaled(seen, min(F(T(0.7) * limit) / seen_radius, F(1)));
-    MaskOf<F> valid{};
+    MaskOf<F> valid = F(0) > T(0);
     for (int step = 0; step < kMostSteps; ++step) {
       const F r2 = fma(p.x, p.x, p.y * p.y);
       const Vec2<F> factor = radial(r2), shown = distort(p, factor.x), miss{shown.x - seen.x, shown.y - seen.y};

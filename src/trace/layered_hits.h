@@ -95,7 +95,7 @@ struct DiscHits {
     const F scale = reciprocal(max(weights, F(1e-9F)));
     range_m = fma(deeper_m, scale, nearest_m);
     echo = select(nearest_m <= far, Echo::pack(Echo::label(layers.word[0]), strength * scale), echo);
-    return {};
+    return F(0) > 0.0F;
   }
 };
 

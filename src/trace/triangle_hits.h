@@ -77,7 +77,7 @@ struct TriangleHits {
   /// Returns the lanes that must gather every page again.
   SL_HD MaskOf<F> conclude() {
     range_m = far;
-    return {};
+    return F(0) > 0.0F;
   }
 
  private:
