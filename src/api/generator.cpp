@@ -49,9 +49,7 @@ std::array<double, 16> projection_of(const Camera& camera) {
 
 class Generator {
  public:
-  Generator(fs::path path, const Resources& resources) : path_(std::move(path)) {
-    if (InputFile(path_).size() == 0) fail_in(path_, "is empty. Copy or export it again.");
-    const Ort::Env& environment = runtime(path_);
+  Generator(fs::path path, const Ort::Env& environment, const Resources& resources) : path_(std::move(path)) {
     guarded([&] {
       Ort::SessionOptions options;
       options.SetIntraOpNumThreads(resources.threads.value_or(0));
@@ -192,7 +190,9 @@ class Generator {
 
 Asset load_generator(const fs::path& path, const LoadSettings& settings, const Resources& resources) {
   check(settings);
-  const auto generator = std::make_shared<Generator>(path, resources);
+  if (InputFile(path).size() == 0) fail_in(path, "is empty. Copy or export it again.");
+  // Even an empty session calls the library, so that must be there before a Generator is.
+  const auto generator = std::make_shared<Generator>(path, runtime(path), resources);
   return make_live_asset([generator](const SplatRequest& request) { return generator->run(request); },
                          generator->depends_on_view(), path.string(), settings.up,
                          setting_text::metres_in(settings.units.value_or("m")).value_or(1));

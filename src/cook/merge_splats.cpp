@@ -17,7 +17,7 @@ constexpr float kColorWeight = 3.5F;
 /// The filter hides much of a difference in shape.
 constexpr float kShapeWeight = 0.4F;
 /// Splats that were merged before bring errors of their own.
-constexpr float kErrorPerResidual = 1.7F, kErrorPerLaterResidual = 2.8F;
+constexpr float kErrorPerResidual = 1.6F, kErrorPerLaterResidual = 2.8F;
 /// A level is drawn from where a pixel is as wide as its error to where it is about twice that.
 constexpr float kUsualPixel = 1.4F;
 

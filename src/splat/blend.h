@@ -8,8 +8,9 @@
 
 namespace scanlight {
 
-/// A block of pixels takes no more splats once none of them lets this much through, which is under an 8-bit step.
-inline constexpr float kLeastTransmittance = 1.0F / 256;
+/// A block of pixels takes no more splats once none of them lets this much through. That is less than one
+/// splat ever does.
+inline constexpr float kLeastTransmittance = 1.0F / 128;
 
 template <class F>
 struct BlendedPixel {
@@ -20,6 +21,9 @@ struct BlendedPixel {
   IntOf<F> median_slot = 0;
 
   SL_HD MaskOf<F> open() const { return transmittance >= kLeastTransmittance; }
+
+  /// For a pixel that took no more: what it left out is likelier to look like what it took than like the background.
+  SL_HD void close() { color = color * reciprocal(F(1) - transmittance), transmittance = F(0); }
 
   /// `depth` is read only if WithDepth.
   template <bool WithDepth>

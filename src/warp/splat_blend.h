@@ -103,6 +103,7 @@ class BlockBlender {
       if (!pass_.window.contains(x() + i, y())) continue;
       if (Mode != SplatBlend::color && pixels_[i].transmittance <= 0.5F)
         pixels_[i].median_nearness = nearness_of(pixels_[i].median_slot, i);
+      if (!open_) pixels_[i].close();
       target_.finish(pass_, projected_.depths.data, x() + i, y(), view_, pixels_[i]);
     }
   }

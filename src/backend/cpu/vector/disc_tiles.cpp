@@ -7,8 +7,8 @@
 namespace scanlight {
 namespace {
 
-/// Calls put(sample, payload) for the pixels of a cluster's discs, where the payload is describe(cluster, run, disc).
-/// The discs are of much the same size, so a lane each keeps the vector full however large they are.
+/// Calls put(sample, payload) for the pixels of a cluster's discs, where the payload is describe(cluster, index, disc).
+/// Small discs take a lane each, and large ones a lane for each pixel of a row.
 template <class Describe, class Put>
 [[gnu::flatten]] void draw_cluster(const Pass& pass, const Rect window, const Draw& draw, const Describe& describe,
                                    const Put& put) {
@@ -23,7 +23,20 @@ template <class Describe, class Put>
     };
     if (disc.draw_if_tiny(lens, window, in_use(run), put_all)) return;
     const RectOf<Ints> rect = disc.pixels(lens, window);
-    const Masks active = in_use(run) && !rect.empty();
+    const Masks seen = in_use(run) && !rect.empty(), large = rect.width() >= kLanes * 3 / 4 && rect.area() >= 64;
+    for_each_lane(seen && large, [&](int lane) {
+      const Ints index = run.first + lane;
+      const CameraDisc<Floats> one = cluster.disc(lens, index);
+      const auto payload = describe(cluster, index, one);
+      const Rect its{rect.x0[lane], rect.y0[lane], rect.x1[lane], rect.y1[lane]};
+      for (int y = its.y0; y <= its.y1; ++y) {
+        for_each_run(its.width(), [&](Run x) {
+          const DiscSample<Floats> sample = one.sample(lens, in_use(x), indices(x) + its.x0, y);
+          if (any(sample.covered)) put(sample, payload);
+        });
+      }
+    });
+    const Masks active = seen && !large;
     if (!any(active)) return;
     const auto payload = describe(cluster, run, disc);
     walk_pixels(active, rect, [&](Masks walking, Ints x, Ints y) { put(disc.sample(lens, walking, x, y), payload); });
@@ -32,8 +45,8 @@ template <class Describe, class Put>
 
 template <DiscStep Step>
 auto payload_of(const Pass& pass, const Draw& draw) {
-  return [&](const DiscCluster& cluster, Run run, const CameraDisc<Floats>& disc) {
-    return disc_payload<Step>(pass, draw, cluster, run, disc);
+  return [&](const DiscCluster& cluster, const auto& index, const CameraDisc<Floats>& disc) {
+    return disc_payload<Step>(pass, draw, cluster, index, disc);
   };
 }
 

@@ -17,13 +17,6 @@ constexpr int kBlockWidthBits = 2, kBlockHeightBits = std::countr_zero(unsigned{
 constexpr int kBlockWidth = 1 << kBlockWidthBits, kBlockHeight = 1 << kBlockHeightBits;
 constexpr int kColumns = kTileWidth / kBlockWidth, kRows = kTileHeight / kBlockHeight;
 
-/// Multiples of a block's width, which are quicker to load than to convert.
-constexpr auto kCorners = [] {
-  std::array<float, max(kColumns, kRows)> corners{};
-  for (int i = 0; i < std::ssize(corners); ++i) corners[i] = static_cast<float>(i * kBlockWidth);
-  return corners;
-}();
-
 struct Projected {
   Span<ProjectedSplat<float>> splats;
   Span<SplatDepth<float>> depths;
@@ -93,10 +86,12 @@ class SplatTile {
         y0_(y0),
         rect_(Rect{x0, y0, x0 + kTileWidth - 1, y0 + kTileHeight - 1}.clipped_to(pass.window)) {
     std::fill_n(open_, kRows, (1U << kColumns) - 1);
+    for (int i = 0; i < kColumns; ++i) xs_[i] = to_float(lane_column() + (x0 + i * kBlockWidth));
+    for (int i = 0; i < kRows; ++i) ys_[i] = to_float(lane_row() + (y0 + i * kBlockHeight));
     if (!target.over_surfaces) return;
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for (int x = rect_.x0; x <= rect_.x1; ++x) {
-        reinterpret_cast<float*>(&blocks_[0][0].surface_nearness)[place(x, y)] =
+        reinterpret_cast<float*>(&blocks_[0].surface_nearness)[place(x, y)] =
             target.surface_nearness(pass.lens, x, y, view);
       }
     }
@@ -120,17 +115,32 @@ class SplatTile {
           RectOf<Ints>{pixels.x0 - x0_, pixels.y0 - y0_, pixels.x1 - x0_, pixels.y1 - y0_}.tiles(kBlockWidthBits,
                                                                                                  kBlockHeightBits);
       const Vec3<Floats> colors = all.color();
+      // One long loop over pairs of a splat and a block, since a short one for each splat would end unforeseen.
+      std::int32_t* end = pairs_;
       for_each_lane(in_use(run) && !pixels.empty(), [&](int i) {
-        const SplatDepth<float> depth =
-            WithDepth ? projected.depths[identity_of(keys[run.first + i])] : SplatDepth<float>{};
-        add<WithDepth>(splats[i], {colors.x[i], colors.y[i], colors.z[i]}, depth, identity_of(keys[run.first + i]),
-                       {blocks.x0[i], blocks.y0[i], blocks.x1[i], blocks.y1[i]});
+        end = list_blocks(splats[i], i, {blocks.x0[i], blocks.y0[i], blocks.x1[i], blocks.y1[i]}, end);
       });
+      SplatDepth<float> depths[WithDepth ? kLanes : 1] = {};
+      for (int i = 0; WithDepth && i < run.count; ++i) depths[i] = projected.depths[identity_of(keys[run.first + i])];
+      const auto channels = std::bit_cast<std::array<std::array<float, kLanes>, 3>>(colors);
+      for (const std::int32_t* pair = pairs_; pair != end; ++pair) {
+        const std::size_t i = *pair >> 16, index = *pair & 0xFFFF, x = index % kColumns, y = index / kColumns;
+        BlendedPixel<Floats>& block = blocks_[index];
+        if (!any(block.open())) [[unlikely]] {
+          open_[y] &= ~(1U << x);
+          continue;
+        }
+        block.add<WithDepth>(splats[i], {channels[0][i], channels[1][i], channels[2][i]}, depths[WithDepth ? i : 0],
+                             identity_of(keys[run.first + i]), xs_[x], ys_[y]);
+      }
     });
   }
 
-  [[gnu::flatten]] void finish(const Projected& projected) const {
-    const BlendedPixel<Floats>& first = blocks_[0][0];
+  [[gnu::flatten]] void finish(const Projected& projected) {
+    for (BlendedPixel<Floats>& block : blocks_) {
+      if (!any(block.open())) block.close();
+    }
+    const BlendedPixel<Floats>& first = blocks_[0];
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for_each_run(rect_.width(), [&](Run run) {
         run.first += rect_.x0;
@@ -160,32 +170,26 @@ class SplatTile {
            (dy & (kBlockHeight - 1)) * kBlockWidth + (dx & (kBlockWidth - 1));
   }
 
-  template <bool WithDepth>
-  SL_HD void add(const ProjectedSplat<float> splat, const Vec3f color, const SplatDepth<float> depth, int slot,
-                 const Rect& blocks) {
-    // Lanes stand for pixels of a block, and in finding the blocks that the splat reaches, for blocks of a patch.
-    const Ints lane_column = lane_index() & (kBlockWidth - 1), lane_row = lane_index() >> kBlockWidthBits;
-    const Floats lane_x = to_float(lane_column + x0_), lane_y = to_float(lane_row + y0_);
-    const ProjectedSplat<Floats> spread{splat.x,       splat.y,       splat.u_per_x,
-                                        splat.u_per_y, splat.v_per_y, splat.log2_opacity};
+  /// Lanes stand for the pixels of a block, or for the blocks of a patch.
+  static Ints lane_column() { return lane_index() & (kBlockWidth - 1); }
+  static Ints lane_row() { return lane_index() >> kBlockWidthBits; }
+
+  /// Appends the open blocks that a splat reaches, each below the splat's number.
+  SL_HD std::int32_t* list_blocks(const ProjectedSplat<float>& splat, int number, const Rect& blocks, std::int32_t* end) const {
+    const ProjectedSplat<Floats> spread{splat.x, splat.y, splat.u_per_x, splat.u_per_y, splat.v_per_y, splat.log2_opacity};
+    static constexpr std::int32_t kBits[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    const Ints lane_bit = fetch(kBits, Run{});
     for (int row = blocks.y0; row <= blocks.y1; row += kBlockHeight) {
       for (int column = blocks.x0; column <= blocks.x1; column += kBlockWidth) {
-        const Floats left = to_float(((lane_column + column) << kBlockWidthBits) + x0_);
-        const Floats top = to_float(((lane_row + row) << kBlockHeightBits) + y0_);
-        const Masks reached = spread.reaches({left, top, left + (kBlockWidth - 1.0F), top + (kBlockHeight - 1.0F)});
-        for (std::uint32_t bits =
-                 lane_bits(reached && lane_column + column <= blocks.x1 && lane_row + row <= blocks.y1) &
-                 open_from(column, row);
-             bits != 0; bits &= bits - 1) {
-          const int lane = std::countr_zero(bits), x = column + (lane & (kBlockWidth - 1)),
-                    y = row + (lane >> kBlockWidthBits);
-          BlendedPixel<Floats>& block = blocks_[y][x];
-          block.add<WithDepth>(splat, color, depth, slot, lane_x + kCorners[x],
-                               lane_y + kCorners[y] * (1.0F * kBlockHeight / kBlockWidth));
-          if (!any(block.open())) open_[y] &= ~(1U << x);
-        }
+        const Ints x = lane_column() + column, y = lane_row() + row;
+        const Floats left = to_float((x << kBlockWidthBits) + x0_), top = to_float((y << kBlockHeightBits) + y0_);
+        const Masks wanted = x <= blocks.x1 && y <= blocks.y1 && (lane_bit & static_cast<int>(open_from(column, row))) != 0 &&
+                             spread.reaches({left, top, left + (kBlockWidth - 1.0F), top + (kBlockHeight - 1.0F)});
+        compress(end, wanted, (y << (kTileWidthBits - kBlockWidthBits)) + x + (number << 16));
+        end += count_bits(lane_bits(wanted));
       }
     }
+    return end;
   }
 
   /// The bits of a patch of 4 x 4 blocks, row by row.
@@ -199,7 +203,9 @@ class SplatTile {
   const SplatTarget& target_;
   int view_, x0_, y0_;
   Rect rect_;
-  BlendedPixel<Floats> blocks_[kRows][kColumns];
+  BlendedPixel<Floats> blocks_[kRows * kColumns];
+  Floats xs_[kColumns], ys_[kRows];
+  std::int32_t pairs_[(kRows * kColumns + 1) * kLanes];
   std::uint16_t open_[kRows + 3] = {};  ///< A bit for each block that still takes splats.
 };
 
