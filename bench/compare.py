@@ -35,10 +35,12 @@ CPU_ROWS = {
     "start": Row(target_ms=300),
     "lidar": Row("open3d", 2, needs_data=False),
     "simulate": Row(needs_data=False),
+    "reduce": Row(target_ms=1000),
 }
 GPU_ROWS = {
     "points-full": Row("atomic-min kernel", target_ms=1.3, peer_ms=2.6, needs_data=False),
     "points-1B": Row("atomic-min kernel", target_ms=0.9, peer_ms=5.3, needs_data=False),
+    "triangles-1B": Row(target_ms=1.5, needs_data=False),
     "splats-1M": Row("gsplat HiGS", target_ms=0.24, peer_ms=0.48),
     "splats-6M": Row("gsplat HiGS", target_ms=0.79, peer_ms=1.58),
     "splats-6M-close": Row("gsplat HiGS", target_ms=0.65, peer_ms=1.30),
@@ -52,7 +54,13 @@ GPU_ROWS = {
 }
 
 # These take minutes and tens of gigabytes, so they run only when named.
-LARGE_ROWS = {name: Row(needs_data=False) for name in ("solid-100M", "solid-1B", "import-1B")}
+LARGE_ROWS = {name: Row(needs_data=False) for name in ("solid-100M", "solid-1B", "import-1B", "reduce-10M")}
+
+REDUCED_MESHES = [
+    *(f"meshes/{name}.glb" for name in ("house", "fzk_haus", "hotel_room", "apartment", "chess_board_draco")),
+    "meshes/delft/delft.obj",
+    "points/table_mug_stereo.pcd",
+]
 
 
 @dataclass(frozen=True)
@@ -210,7 +218,26 @@ class Bench:
             other = f"{usage.cpu_ms:.0f} ms of CPU" if on_gpu else f"{usage.wall_ms:.0f} ms on the clock"
             yield Result(label, usage.wall_ms if on_gpu else usage.cpu_ms, remark=f"{other}; {steps}; {size}")
 
+    def reduce(self) -> Iterator[Result]:
+        """Times are for 100,000 triangles."""
+        lines = json_lines([self.build / "bin/scanlight-bench-reduce", self.data, *REDUCED_MESHES])
+        times = [1e5 * line["cpu_ms"] / line["before"] for line in lines]
+        share = statistics.geometric_mean(line["after"] / line["peer"] for line in lines)
+        verdict = "met" if share <= 0.5 and all(line["found"] <= 1 for line in lines) else "MISSED"
+        remark = f"{share:.2f} of the triangles of compliant meshoptimizer, target 0.5 {verdict}"
+        yield Result("reduce", statistics.geometric_mean(times), remark=remark)
+        for line, ms in zip(lines, times, strict=True):
+            counts = f"{line['after']:,} against {line['peer']:,}; {line['found']:.3f} of the limit found"
+            yield Result(f"  {line['variant']}", ms, remark=f"{line['mesh']}: {counts}")
+
+    def reduce_growing(self) -> Iterator[Result]:
+        for count in ("100000", "1000000", "10000000"):
+            for line in json_lines([self.build / "bin/scanlight-bench-reduce", self.data, "--alone", count]):
+                yield Result(f"  {line['mesh']}", line["cpu_ms"], remark=f"{line['peak_mb']} MB")
+
     def run(self, name: str, row: Row) -> Iterator[Result]:
+        if name.startswith("reduce"):
+            return self.reduce() if name == "reduce" else self.reduce_growing()
         if name == "start":
             return self.start()
         if name.startswith(("lidar", "simulate")):

@@ -128,6 +128,33 @@ void triangles(Run& run, int columns, int rows) {
   print(run.time(""));
   run.settings.shadows = true;
   print(run.time("with-shadows"));
+  run.settings.pixel_error = 1;
+  print(run.time("pixel-error-1-shadows"));
+  run.settings.shadows = false;
+  print(run.time("pixel-error-1"));
+}
+
+/// 10,000 objects share one knot. Then 500 objects share a block of 20, which leaves the host little to plan.
+void instanced_triangles(Run& run) {
+  constexpr int kColumns = 125, kRows = 80;
+  run.poses = orbit({}, 0.72 * kColumns, 0.03 * kColumns, Axis::z, 8, -0.14, 0.04);
+  const auto time_wall = [&](int columns, int rows, const std::string& variant) {
+    for (const Object& object : run.scene.objects()) run.scene.remove(object);
+    const Asset block(knots(columns, rows));
+    for (int x = 0; x < kColumns; x += columns) {
+      for (int z = 0; z < kRows; z += rows) {
+        ObjectSettings place;
+        place.position = {x + (columns - kColumns) / 2.0, 0.3 * ((x + z) % 2), z + (rows - kRows) / 2.0};
+        run.scene.add(block, place);
+      }
+    }
+    run.settings.pixel_error = 1, run.settings.shadows = false;
+    print(run.time(variant));
+    run.settings.shadows = true;
+    print(run.time(variant.empty() ? "with-shadows" : variant + "-with-shadows"));
+  };
+  time_wall(1, 1, "");
+  time_wall(5, 4, "blocks");
 }
 
 struct SplatRow {
@@ -225,6 +252,7 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
       {"solid-1B", [](Run& run) { solid(run, 1'000'000'000); }},
       {"triangles-1M", [](Run& run) { triangles(run, 4, 3); }},
       {"triangles-10M", [](Run& run) { triangles(run, 13, 8); }},
+      {"triangles-1B", instanced_triangles},
       {"splats", [](Run& run) { splats(run, {1, 1, 1.5, -1.0, -0.3}); }},
       {"splats-1M", [](Run& run) { splats(run, {2, 1, 2.2, -1.7, -0.2}); }},
       {"splats-6M", [](Run& run) { splats(run, {4, 3, 4.6, -4.2, 0.4}); }},

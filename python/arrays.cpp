@@ -11,21 +11,10 @@
 
 #include <numeric>
 
+#include "binding.h"
+
 namespace scanlight::python {
 namespace {
-
-namespace nb = nanobind;
-
-template <class Scalar>
-using Array = std::optional<nb::ndarray<const Scalar, nb::c_contig, nb::device::cpu>>;
-
-template <class Row, class Scalar>
-std::vector<Row> rows_of(const Array<Scalar>& array) {
-  if (!array) return {};
-  const auto* first = reinterpret_cast<const Row*>(array->data());
-  const std::size_t count = array->nbytes() / sizeof(Row);
-  return {first, first + count};
-}
 
 Asset make_points(const Array<double>& positions, const Array<std::uint8_t>& colors,
                   const Array<std::uint16_t>& intensities, const Array<std::uint8_t>& classes,
@@ -47,15 +36,16 @@ Asset make_splats(const Array<double>& positions, const Array<float>& scales, co
 
 Asset make_mesh(const Array<double>& positions, const Array<std::uint32_t>& triangles, const Array<float>& normals,
                 const Array<float>& uvs, const Array<float>& colors, const Array<std::uint8_t>& texture,
-                Material material, const Resources& resources) {
+                Material material, bool levels, const Resources& resources) {
   const nb::gil_scoped_release released;
   if (texture) {
     material.base_color_texture.image = std::make_shared<const Image>(
         static_cast<int>(texture->shape(1)), static_cast<int>(texture->shape(0)), rows_of<std::uint8_t>(texture));
   }
-  return {Mesh{rows_of<Double3>(positions), rows_of<std::array<std::uint32_t, 3>>(triangles), rows_of<Float3>(normals),
-               rows_of<Float2>(uvs), rows_of<Float4>(colors), std::move(material)},
-          resources};
+  const Mesh mesh{rows_of<Double3>(positions), rows_of<std::array<std::uint32_t, 3>>(triangles),
+                  rows_of<Float3>(normals),    rows_of<Float2>(uvs),
+                  rows_of<Float4>(colors),     std::move(material)};
+  return levels ? Asset(mesh, resources) : full_detail_asset(mesh, resources);
 }
 
 /// By SampleType.
@@ -106,7 +96,7 @@ void bind_arrays(nb::module_& module) {
              array("normals"), nb::arg("resources"));
   module.def("make_splats", make_splats);
   module.def("make_mesh", make_mesh, array("positions"), array("triangles"), array("normals"), array("uvs"),
-             array("colors"), array("texture"), nb::arg("material"), nb::arg("resources"));
+             array("colors"), array("texture"), nb::arg("material"), nb::arg("levels"), nb::arg("resources"));
 
   using Released = nb::call_guard<nb::gil_scoped_release>;
   nb::class_<Pictures>(module, "Pictures")

@@ -36,6 +36,20 @@ inline std::span<const Pose> poses_of(const Poses& poses) {
   return {reinterpret_cast<const Pose*>(poses.data()), poses.shape(0)};
 }
 
+template <class Scalar>
+using Array = std::optional<nb::ndarray<const Scalar, nb::c_contig, nb::device::cpu>>;
+
+template <class Row, class Scalar>
+std::vector<Row> rows_of(const Array<Scalar>& array) {
+  if (!array) return {};
+  const auto* first = reinterpret_cast<const Row*>(array->data());
+  const std::size_t count = array->nbytes() / sizeof(Row);
+  return {first, first + count};
+}
+
+/// Adds levels of detail, proxies and colliders.
+void bind_mesh_tools(nb::module_& module);
+
 /// Adds cameras, lidars, trajectories and rigs, and the functions of a scene that take them.
 void bind_sensors(nb::module_& module, nb::class_<Scene>& scene);
 

@@ -138,6 +138,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_arrays(module);
   bind_live(module);
   bind_scene(module);
+  bind_mesh_tools(module);
 }
 
 }  // namespace scanlight::python

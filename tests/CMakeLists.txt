@@ -3,12 +3,18 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC sl_math)
 scanlight_use_shared_headers(test_support)
 
+find_package(embree 4 CONFIG REQUIRED GLOBAL)
+add_library(mesh_oracle STATIC support/mesh_oracle.cpp)
+target_link_libraries(mesh_oracle PUBLIC test_support PRIVATE embree)
+scanlight_use_shared_headers(mesh_oracle)
+
 file(GLOB render_tests CONFIGURE_DEPENDS render/*.cpp)
 scanlight_test(render SOURCES ${render_tests} LINKS sl_api sl_checked test_support LABELS unit)
 
-find_package(embree 4 CONFIG REQUIRED GLOBAL)
 file(GLOB sensor_tests CONFIGURE_DEPENDS sensors/*.cpp)
 scanlight_test(sensors SOURCES ${sensor_tests} render/backends.cpp LINKS sl_api sl_checked test_support embree LABELS unit)
+
+scanlight_test(real_meshes SOURCES meshes/real_data_test.cpp LINKS sl_api mesh_oracle)
 
 if(SCANLIGHT_PYTHON)
   find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)

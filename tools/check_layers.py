@@ -22,14 +22,14 @@ RENDERING = [
     "pipeline",
     "backend",
 ]
-OFFLINE = ["io", "cook"]
+OFFLINE = ["io", "meshops", "cook"]
 
 
 def allowed_folders(folder: str) -> list[str]:
     if folder in RENDERING:
         return RENDERING[: RENDERING.index(folder) + 1]
     if folder in OFFLINE:
-        return [*FOUNDATION, folder]
+        return [*FOUNDATION, folder, *(["meshops"] if folder == "cook" else [])]
     return [*RENDERING, *OFFLINE, "api"] if folder == "api" else []
 
 

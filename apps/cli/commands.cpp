@@ -44,7 +44,7 @@ void print_info(const Info& info) {
 }
 
 void print_scene_info(const Arguments& arguments) {
-  const Scene scene = open_scene(arguments);
+  const Scene scene = open_scene(arguments, 0);
   clear_progress();
   Json objects = Json::array();
   for (const Object& object : scene.objects()) {
@@ -76,10 +76,11 @@ void check_folder(const fs::path& output) {
   }
 }
 
-Scene open_scene(const Arguments& arguments) {
+Scene open_scene(const Arguments& arguments, std::optional<std::uint64_t> lod_limit) {
   Scene scene(arguments.resources.over());
   const Progress progress = make_progress(arguments.quiet);
-  for (const fs::path& input : arguments.inputs) scene.add_input(input, arguments.load.over(), progress);
+  for (const fs::path& input : arguments.inputs)
+    scene.add_input(input, arguments.load.over({.lod_limit = lod_limit}), progress);
   scene.set_settings(arguments.settings.over(scene.settings()));
   return scene;
 }
@@ -104,8 +105,14 @@ void run_info(const Arguments& arguments) {
 }
 
 void run_import(const Arguments& arguments) {
-  const Asset asset = import_asset(arguments.inputs, arguments.output, arguments.load.over(),
-                                   arguments.resources.over(), make_progress(arguments.quiet));
+  if (!arguments.with_collider && !arguments.collider.texts.empty())
+    throw UsageError(arguments.collider.texts[0].first + " is for a collider. Add --collider.");
+  const Asset asset =
+      arguments.with_collider
+          ? import_with_collider(arguments.inputs, arguments.output, arguments.collider.over(), arguments.load.over(),
+                                 arguments.resources.over(), make_progress(arguments.quiet))
+          : import_asset(arguments.inputs, arguments.output, arguments.load.over(), arguments.resources.over(),
+                         make_progress(arguments.quiet));
   const Info info = asset.info();
   print_notes(arguments, info.notes);
   if (arguments.quiet) return;
@@ -117,7 +124,7 @@ void run_import(const Arguments& arguments) {
 void run_export(const Arguments& arguments) {
   check_folder(arguments.output);
   check_export_name(arguments.output);
-  const Scene scene = open_scene(arguments);
+  const Scene scene = open_scene(arguments, 0);
   refuse_if_empty(scene, arguments);
   const std::vector<std::string> losses = scene.export_to(arguments.output, make_progress(arguments.quiet));
   print_notes(arguments, scene.notes());

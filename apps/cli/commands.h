@@ -20,8 +20,8 @@ struct Given {
 
 struct Arguments {
   Paths inputs;
-  std::filesystem::path output, depth, range, normals, labels, filled, stats, cameras, sensor, trajectory;
-  bool json = false, quiet = false;
+  std::filesystem::path output, depth, range, normals, labels, filled, stats, cameras, sensor, trajectory, report;
+  bool json = false, quiet = false, with_collider = false;
   Given<Resources> resources;
   Given<LoadSettings> load;
   Given<Settings> settings;
@@ -30,9 +30,13 @@ struct Arguments {
   Given<LidarSettings> lidar;
   Given<TrajectorySettings> trajectory_reading;
   Given<Simulation> simulation;
+  Given<LodSettings> lod;
+  Given<ProxySettings> proxy;
+  Given<ColliderSettings> collider;
 };
 
-Scene open_scene(const Arguments& arguments);
+/// `lod_limit` is the default for that setting.
+Scene open_scene(const Arguments& arguments, std::optional<std::uint64_t> lod_limit = {});
 void refuse_if_empty(const Scene& scene, const Arguments& arguments);
 /// Before the work, which may take long.
 void check_folder(const std::filesystem::path& output);
@@ -46,5 +50,8 @@ void run_export(const Arguments& arguments);
 void run_render(const Arguments& arguments);
 void run_lidar(const Arguments& arguments);
 void run_simulate(const Arguments& arguments);
+void run_lod(const Arguments& arguments);
+void run_proxy(const Arguments& arguments);
+void run_collider(const Arguments& arguments);
 
 }  // namespace scanlight::cli

@@ -55,6 +55,7 @@ class Grammar {
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);
     add_sensor_commands();
+    add_mesh_commands(*import);
 
     for (CLI::App* each : app_.get_subcommands({})) {
       add_settings(*each, "Reading", arguments_.load);
@@ -131,6 +132,23 @@ class Grammar {
     add_settings(*simulate, "Picture", arguments_.settings);
   }
 
+  void add_mesh_commands(CLI::App& import) {
+    CLI::App* lod = command("lod", "Make levels of detail of a mesh, each within a proven deviation.", run_lod, 1);
+    CLI::App* proxy =
+        command("proxy", "Remesh many objects into one with baked textures, for a distant view.", run_proxy);
+    CLI::App* collider = command("collider", "Make a collision mesh of points or splats.", run_collider);
+    for (CLI::App* each : {lod, proxy, collider}) {
+      each->add_option("-o,--output", arguments_.output, "A .glb or .obj file.")->type_name("FILE")->required();
+      each->add_option("--report", arguments_.report, "Write the figures as JSON.")->type_name("FILE.json");
+      each->add_flag("--json", arguments_.json, "Print them as JSON.");
+    }
+    add_settings(*lod, "Levels", arguments_.lod);
+    add_settings(*proxy, "Proxy", arguments_.proxy);
+    add_settings(*collider, "Collider", arguments_.collider);
+    import.add_flag("--collider", arguments_.with_collider, "Store a collider in the asset.")->group("Collider");
+    add_settings(import, "Collider", arguments_.collider);
+  }
+
   /// All of the group, or `only` some.
   template <class Group>
   void add_settings(CLI::App& sub, const std::string& heading, Given<Group>& given,
@@ -141,7 +159,8 @@ class Grammar {
       std::ranges::replace(flag, '_', '-');
       if (sub.get_option_no_throw(flag) != nullptr) continue;
       const auto take = [this, &given, setting](const std::vector<std::string>& values) {
-        const std::string text = setting.is_list ? CLI::detail::join(values, "\n") : values.back();
+        std::string text = setting.is_list ? CLI::detail::join(values, "\n") : values.back();
+        if (text.empty() && setting.form == "on|off") text = "on";  // A bare switch.
         if (setting.name == "up") {  // It states the axis of the scene and of the files alike.
           arguments_.load.texts.emplace_back("up", text);
           arguments_.settings.texts.emplace_back("up", text);
@@ -154,7 +173,7 @@ class Grammar {
       sub.add_option_function<std::vector<std::string>>(flag, take, help)
           ->type_name(setting.form)
           ->group(heading)
-          ->expected(1)
+          ->expected(setting.form == "on|off" ? 0 : 1, 1)
           ->allow_extra_args(false)
           ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
     }

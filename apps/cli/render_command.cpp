@@ -84,6 +84,18 @@ std::vector<PosedCamera> named_cameras(const Arguments& arguments) {
   }
 }
 
+/// Building a large mesh's levels takes far longer than drawing it whole a few times.
+std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments) {
+  constexpr std::uint64_t kQuickToBuild = 50'000;
+  if (std::ranges::any_of(arguments.inputs, is_scene_file)) return std::nullopt;
+  const Settings settings = arguments.settings.over();
+  if (settings.pixel_error == 0 && settings.min_size == 0) return 0;
+  const auto asks_for_levels = [](const auto& given) {
+    return given.first == "pixel_error" || given.first == "min_size";
+  };
+  return std::ranges::any_of(arguments.settings.texts, asks_for_levels) ? std::nullopt : std::optional(kQuickToBuild);
+}
+
 Json stats_of(const PosedCamera& view, const Frame& frame) {
   const ViewStats& drawn = frame.views.front();
   return {{"ms", frame.milliseconds},
@@ -113,7 +125,7 @@ void run_render(const Arguments& arguments) {
       shot.projection != Projection::orthographic && !shot.far && std::ranges::none_of(arguments.inputs, is_scene_file))
     Camera::of(shot);
 
-  const Scene scene = open_scene(arguments);
+  const Scene scene = open_scene(arguments, usual_lod_limit(arguments));
   refuse_if_empty(scene, arguments);
   if (views.empty()) views = {scene.compose(arguments.shot.over(scene.shot()))};
   for (const Wanted& output : wanted) {

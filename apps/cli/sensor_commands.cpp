@@ -21,7 +21,8 @@ void run_lidar(const Arguments& arguments) {
   check_folder(arguments.stats);
   Lidar lidar = Lidar::load(arguments.sensor);
   apply_options(arguments, lidar);
-  const Scene scene = open_scene(arguments);
+  const Scene scene =
+      open_scene(arguments, arguments.settings.over().range_error > 0 ? std::nullopt : std::optional(0));
   refuse_if_empty(scene, arguments);
   const Sensor place = arguments.mount.over();
   const Pose pose = place.mount(scene.up());

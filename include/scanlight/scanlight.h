@@ -6,6 +6,7 @@
 #include "scanlight/frame.h"
 #include "scanlight/lidar.h"
 #include "scanlight/live.h"
+#include "scanlight/mesh_tools.h"
 #include "scanlight/rig.h"
 #include "scanlight/scene.h"
 #include "scanlight/trajectory.h"

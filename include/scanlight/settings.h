@@ -61,6 +61,8 @@ struct SCANLIGHT_API LoadSettings {
   std::optional<int> color_bits;
   std::optional<int> bin_fields;
   std::vector<std::string> exclude;
+  std::optional<std::uint64_t> lod_limit;
+  bool as_collider = false;
 };
 
 /// How objects look. An object's own value comes first, then the scene's, then the default for its data.
@@ -124,6 +126,7 @@ struct SCANLIGHT_API ObjectSettings : Look {
   int label = 0;
   Visibility visible_to;
   double light_scale = 1;
+  std::optional<double> pixel_error;
 };
 
 /// A picture to take. What is left out is chosen so that it frames the bulk of the scene.

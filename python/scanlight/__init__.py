@@ -7,6 +7,7 @@ from scanlight._core import version as __version__
 from scanlight._frame import Frame
 from scanlight._lidar import Hits, Lidar, Sweep
 from scanlight._live import LiveSplats
+from scanlight._mesh_tools import Collider, MeshData, Proxy, ReducedMesh, collider, lod, proxy, reduce
 from scanlight._outputs import DeviceArray
 from scanlight._rig import Trajectory
 from scanlight._scene import Object, Scene
@@ -14,6 +15,7 @@ from scanlight._scene import Object, Scene
 __all__ = [
     "Asset",
     "Camera",
+    "Collider",
     "DeviceArray",
     "Error",
     "Frame",
@@ -22,18 +24,25 @@ __all__ = [
     "Lidar",
     "LiveSplats",
     "Mesh",
+    "MeshData",
     "Object",
     "Points",
     "PosedCamera",
+    "Proxy",
+    "ReducedMesh",
     "Scene",
     "Splats",
     "Sweep",
     "Trajectory",
     "UsageError",
     "__version__",
+    "collider",
     "import_asset",
     "info",
     "load",
     "load_cameras",
+    "lod",
     "look_at",
+    "proxy",
+    "reduce",
 ]

@@ -1,6 +1,6 @@
 """Assets from files and from arrays."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -82,9 +82,21 @@ def load(inputs: Path | Iterable[Path], *, progress: Progress | None = None, **s
 
 
 def import_asset(
-    inputs: Path | Iterable[Path], output: Path, *, progress: Progress | None = None, **settings: Any
+    inputs: Path | Iterable[Path],
+    output: Path,
+    *,
+    collider: bool | Mapping[str, object] = False,
+    progress: Progress | None = None,
+    **settings: Any,
 ) -> Asset:
-    """Writes a `.scan` file, out of core, and opens it. `progress(step, fraction)` may raise to cancel."""
+    """Writes a `.scan` file, out of core, and opens it. `progress(step, fraction)` may raise to cancel.
+
+    With `collider`, which is True or a dict of its settings, the file holds one.
+    """
+    if isinstance(collider, Mapping) or collider:
+        own = _core.ColliderSettings()
+        _settings.apply(collider if isinstance(collider, Mapping) else {}, own)
+        return Asset(_core.import_with_collider(_paths(inputs), output, own, *_groups(settings), progress))
     return Asset(_core.import_asset(_paths(inputs), output, *_groups(settings), progress))
 
 
@@ -186,7 +198,8 @@ class Mesh(Asset):
     """Triangles from arrays, which are copied.
 
     Vertex `colors` and the `texture`, of shape [H, W, 3 or 4], are sRGB as for Points; `base_color` and `emission`
-    are linear. The base colour defaults to white under colours or a texture, and otherwise to light grey.
+    are linear. The base colour defaults to white under colours or a texture, and otherwise to light grey. Without
+    `levels_of_detail` it is far quicker to make, which suits a mesh that changes every frame.
     """
 
     def __init__(
@@ -204,6 +217,7 @@ class Mesh(Asset):
         roughness: float = 1,
         double_sided: bool = True,
         unlit: bool = False,
+        levels_of_detail: bool = True,
         **resources: Any,
     ) -> None:
         positions = shaped("positions", positions, np.float64, None, 3)
@@ -228,6 +242,7 @@ class Mesh(Asset):
                 None if colors is None else _linear_rgba(levels("colors", rgb("colors", colors, count), np.uint8)),
                 None if texture is None else _rgba_picture(texture),
                 material,
+                levels_of_detail,
                 _resources(resources),
             )
         )

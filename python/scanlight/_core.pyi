@@ -85,6 +85,7 @@ def make_mesh(
     colors: _Array,
     texture: _Array,
     material: Material,
+    levels: bool,
     resources: Resources,
 ) -> Asset: ...
 
@@ -291,3 +292,65 @@ class Scene:
         self, trajectory: Trajectory, output: _Path, simulation: Simulation, progress: _Progress, /
     ) -> dict[str, Any]: ...
     def export_to(self, path: _Path, /) -> list[str]: ...
+
+class LodSettings(_Group): ...
+class ProxySettings(_Group): ...
+class ColliderSettings(_Group): ...
+
+class MeshData:
+    def positions(self) -> _Array: ...
+    def triangles(self) -> _Array: ...
+    def normals(self) -> _Array: ...
+    def uvs(self) -> _Array: ...
+    def colors(self) -> _Array: ...
+    def asset(self) -> Asset: ...
+    def save(self, path: _Path, up: str, /) -> None: ...
+
+class ReducedMesh:
+    mesh: MeshData
+    deviation: float
+
+class Collider:
+    mesh: MeshData
+    spacing: float
+
+class Proxy:
+    mesh: MeshData
+    diameter: float
+    switch_distance: float
+    screen_size: int
+    texture_size: int
+
+def check_mesh_name(path: _Path, inputs: list[_Path], /) -> None: ...
+def write_lods(
+    input: _Path,
+    output: _Path,
+    settings: LodSettings,
+    reading: LoadSettings,
+    resources: Resources,
+    progress: _Progress,
+    /,
+) -> str: ...
+def write_scene_lods(scene: Scene, output: _Path, settings: LodSettings, progress: _Progress, /) -> str: ...
+def reduce(
+    positions: _Array,
+    triangles: _Array,
+    normals: _Array,
+    uvs: _Array,
+    colors: _Array,
+    settings: LodSettings,
+    resources: Resources,
+    progress: _Progress,
+    /,
+) -> ReducedMesh: ...
+def make_proxy(scene: Scene, settings: ProxySettings, progress: _Progress, /) -> Proxy: ...
+def make_collider(scene: Scene, settings: ColliderSettings, progress: _Progress, /) -> Collider: ...
+def import_with_collider(
+    inputs: list[_Path],
+    output: _Path,
+    collider: ColliderSettings,
+    settings: LoadSettings,
+    resources: Resources,
+    progress: _Progress,
+    /,
+) -> Asset: ...

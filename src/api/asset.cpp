@@ -8,12 +8,10 @@
 #include "format/point_planes.h"
 #include "format/splat_planes.h"
 #include "io/points/crs.h"
+#include "scanlight/mesh_tools.h"
 
 namespace scanlight {
 namespace {
-
-/// Data this far from the origin is in survey coordinates, where z is up.
-constexpr double kSurveyDistanceM = 50e3;
 
 enum class Need { optional, required };
 
@@ -57,7 +55,9 @@ Asset from_arrays(const Splats& splats, const Resources& resources) {
   return cook_arrays(splats, cook_splats({}), Axis::minus_y, "splats", resources);
 }
 
-Asset from_arrays(const Mesh& mesh, const Resources& resources) {
+}  // namespace
+
+void check_mesh(const Mesh& mesh) {
   const std::size_t count = mesh.positions.size();
   check_length("normals", mesh.normals.size(), count);
   check_length("uvs", mesh.uvs.size(), count);
@@ -76,9 +76,15 @@ Asset from_arrays(const Mesh& mesh, const Resources& resources) {
                  image->height, image->rgba.size());
     }
   }
+}
+
+namespace {
+
+Asset from_arrays(const Mesh& mesh, const Resources& resources, const CookOptions& options = {}) {
+  check_mesh(mesh);
   const PlacedMesh placed{&mesh};
   return make_arena(resources).execute(
-      [&] { return make_asset(cook_meshes({&placed, 1}, {}, *write_to_memory(), {}), "mesh"); });
+      [&] { return make_asset(cook_meshes({&placed, 1}, {}, *write_to_memory(), options), "mesh"); });
 }
 
 std::vector<std::string> attribute_names(const AssetInfo& info) {
@@ -120,18 +126,22 @@ void add_remarks(const Asset::State& state, Info& info) {
 
 }  // namespace
 
-Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up,
-                 double scale) {
+Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up, double scale,
+                 std::function<Bytes()> read_collider) {
   const AssetInfo& info = paged->info();
   const bool surveyed = info.count > 0 && length(info.bulk_m().centre()) * scale > kSurveyDistanceM;
   const Axis up = stated_up.value_or(!info.up_is_stated && surveyed ? Axis::z : info.up);
-  return Asset(std::make_shared<const Asset::State>(std::move(paged), std::move(name), up,
-                                                    stated_up || info.up_is_stated, scale));
+  return Asset(std::make_shared<const Asset::State>(
+      std::move(paged), std::move(name), up, stated_up || info.up_is_stated, scale, nullptr, std::move(read_collider)));
 }
 
 Asset::Asset(const Points& points, const Resources& resources) : Asset(from_arrays(points, resources)) {}
 Asset::Asset(const Splats& splats, const Resources& resources) : Asset(from_arrays(splats, resources)) {}
 Asset::Asset(const Mesh& mesh, const Resources& resources) : Asset(from_arrays(mesh, resources)) {}
+
+Asset full_detail_asset(const Mesh& mesh, const Resources& resources) {
+  return from_arrays(mesh, resources, {.lod_limit = 0});
+}
 
 std::uint64_t Asset::count() const { return (state_->live ? state_->live->layout : state_->paged)->info().count; }
 const std::string& Asset::name() const { return state_->name; }
@@ -150,6 +160,7 @@ Info Asset::info() const {
     info.min = to_array(stored.bounds_m.low * state_->scale);
     info.max = to_array(stored.bounds_m.high * state_->scale);
   }
+  if (state_->read_collider) info.attributes.emplace_back("collider");
   add_remarks(*state_, info);
   return info;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/file.h"
 #include "format/asset.h"
 #include "scanlight/asset.h"
 
@@ -13,9 +14,19 @@ struct Asset::State {
   bool up_is_stated = false;
   double scale = 1;
   std::shared_ptr<const struct LiveState> live;  ///< If set, `paged` only describes them as they first were.
+  std::function<Bytes()> read_collider;          ///< Empty if it holds none.
 };
 
+/// Data this far from the origin is in survey coordinates, where z is up.
+inline constexpr double kSurveyDistanceM = 50e3;
+
 Asset make_asset(std::shared_ptr<const PagedAsset> paged, std::string name, std::optional<Axis> stated_up = {},
-                 double scale = 1);
+                 double scale = 1, std::function<Bytes()> read_collider = {});
+
+/// Throws UsageError if its arrays do not fit together.
+void check_mesh(const Mesh& mesh);
+
+/// The collider that an asset holds, in metres and its own axes.
+Mesh stored_collider(const Asset::State& asset);
 
 }  // namespace scanlight

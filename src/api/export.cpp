@@ -1,7 +1,5 @@
 // A scene to one file, a page at a time.
 
-#include <map>
-
 #include "api/live.h"
 #include "api/scene_state.h"
 #include "api/unpack.h"
@@ -135,16 +133,7 @@ class Exporter {
 
   Notes write_meshes() const {
     if (extension_ != ".glb" && extension_ != ".ply") refuse(".glb or .ply");
-    io::Model model;
-    std::map<const PagedAsset*, std::vector<int>> meshes_of;
-    for (const Instance& instance : instances_) {
-      const auto [entry, added] = meshes_of.try_emplace(instance.asset.get());
-      for (Mesh& mesh : added ? unpack_meshes(*instance.asset) : std::vector<Mesh>()) {
-        entry->second.push_back(static_cast<int>(model.meshes.size()));
-        model.meshes.push_back(std::move(mesh));
-      }
-      model.nodes.push_back({.parent_from_node = instance.world_from_asset, .meshes = entry->second});
-    }
+    const io::Model model = unpack_model(instances_);
     if (extension_ == ".ply") return write_as_one_mesh(model);
     io::write_glb(path_, model, plan_.up);
     return {};

@@ -17,20 +17,24 @@ std::optional<Grid> grid_of(const Georeference& georeference) {
 
 }  // namespace
 
+io::ReadOptions read_options(const LoadSettings& settings) {
+  return {settings.units ? setting_text::metres_in(*settings.units) : std::nullopt, settings.color_bits,
+          settings.bin_fields, settings.crs.value_or("")};
+}
+
 Intake::Intake(const Paths& files, const LoadSettings& settings, CookOptions options, std::vector<std::string> notes)
     : options_(std::move(options)),
       excluded_(settings.exclude),
       info_{.notes = std::move(notes)},
       file_count_(files.size()) {
-  const io::ReadOptions read_options{settings.units ? setting_text::metres_in(*settings.units) : std::nullopt,
-                                     settings.color_bits, settings.bin_fields, settings.crs.value_or("")};
+  options_.lod_limit = settings.lod_limit.value_or(options_.lod_limit);
   // Every file is opened first, so that a missing one is reported before hours of reading.
   std::vector<double> sizes;
   double total = 0;
   for (const std::filesystem::path& file : files) total += sizes.emplace_back(InputFile(file).size() + 1);
   for (std::size_t i = 0; i < files.size(); ++i) {
     share_ = sizes[i] / total;
-    read(files[i], read_options);
+    read(files[i], read_options(settings));
     done_ += share_;
   }
   if (settings.up) info_.up = *settings.up, info_.up_is_stated = true;
@@ -131,7 +135,7 @@ std::uint64_t Intake::page_bytes() const {
 }
 
 std::shared_ptr<const PagedAsset> Intake::finish(AssetWriter& writer) {
-  if (info_.kind == Kind::mesh) return cook_meshes(placed_, std::move(info_), writer, options_.progress);
+  if (info_.kind == Kind::mesh) return cook_meshes(placed_, std::move(info_), writer, options_);
   const std::optional<Grid> grid = grid_of(info_.georeference);
   if (points_) return points_->finish(std::move(info_), grid, writer);
   if (splats_) return splats_->finish(std::move(info_), grid, writer);

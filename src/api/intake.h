@@ -8,6 +8,8 @@
 
 namespace scanlight {
 
+io::ReadOptions read_options(const LoadSettings& settings);
+
 /// Reads files of one kind into one asset.
 class Intake final : private io::Sink {
  public:

@@ -29,6 +29,8 @@ struct Inputs {
   Inputs(const Paths& inputs, const LoadSettings& settings) {
     check(settings);
     if (inputs.empty()) fail_usage("no input was given.");
+    if (settings.as_collider)
+      fail_in(inputs[0], "is not a .scan asset, so it holds no collider. Import it with --collider.");
     for (const fs::path& input : inputs) {
       if (is_scene_file(input)) fail_in(input, "is a scene, not an asset. Name the files in it instead.");
       if (is_generator(input))
@@ -54,7 +56,18 @@ Asset open_scan(const fs::path& path, const LoadSettings& settings) {
   const double scale = settings.units ? setting_text::metres_in(*settings.units).value_or(1) /
                                             paged->info().georeference.metres_per_unit[0]
                                       : 1;
-  return make_asset(std::move(paged), path.string(), settings.up, scale);
+  return make_asset(std::move(paged), path.string(), settings.up, scale, find_scan_collider(path));
+}
+
+Asset load_collider(const Asset::State& asset, const LoadSettings& settings, const Resources& resources) {
+  const Mesh mesh = stored_collider(asset);
+  const PlacedMesh placed{&mesh};
+  const CookOptions options{.lod_limit = settings.lod_limit.value_or(CookOptions{}.lod_limit)};
+  return make_arena(resources).execute([&] {
+    return make_asset(
+        cook_meshes({&placed, 1}, {.up = asset.up, .up_is_stated = asset.up_is_stated}, *write_to_memory(), options),
+        asset.name);
+  });
 }
 
 /// A damaged entry is as good as none.
@@ -76,8 +89,11 @@ Asset load(const fs::path& input, const LoadSettings& settings, const Resources&
 
 Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resources& resources,
                  const Progress& progress) {
-  if (inputs.size() == 1 && is_scan_file(inputs[0])) return open_scan(inputs[0], settings);
   if (inputs.size() == 1 && is_generator(inputs[0])) return load_generator(inputs[0], settings, resources);
+  if (inputs.size() == 1 && is_scan_file(inputs[0])) {
+    const Asset asset = open_scan(inputs[0], settings);
+    return settings.as_collider ? load_collider(asset.state(), settings, resources) : asset;
+  }
   Inputs listed(inputs, settings);
   const fs::path entry = cache_entry(listed.files, settings);
   std::shared_ptr<const PagedAsset> paged = open_if_cached(entry);
@@ -122,6 +138,8 @@ Info inspect(const fs::path& input, const LoadSettings& settings, const Resource
       return make_asset(intake.finish(*write_to_memory()), listed.name).info();
     }
     const Asset asset = open_scan(input, settings);
+    if (settings.as_collider) return load_collider(asset.state(), settings, resources).info();
+    if (asset.state().read_collider) stored_collider(asset.state());
     const PagedAsset& paged = *asset.state().paged;
     const std::size_t count = paged.pages().size();
     map_in_order(

@@ -82,6 +82,11 @@ Table<LoadSettings> make_table(const LoadSettings& /*tag*/) {
                {3, 64}),
       field<G>("exclude", &G::exclude, "NAME",
                "Leaves out the mesh nodes of this name, with their children. May be repeated."),
+      field<G>(
+          "lod_limit", &G::lod_limit, "COUNT",
+          "A mesh with more triangles gets no levels of detail, and so loads sooner. Default: no limit, but 50k for "
+          "a render command with no --pixel-error and no scene file."),
+      field<G>("as_collider", &G::as_collider, "on|off", "Loads the collider that a .scan asset holds, in its place."),
   };
   row_of(table, "units").in_range = [](const G& g) { return !g.units || setting_text::metres_in(*g.units); };
   row_of(table, "color_bits").in_range = [](const G& g) { return g.color_bits.value_or(8) == 8 || g.color_bits == 16; };
@@ -155,6 +160,7 @@ Table<ObjectSettings> make_table(const ObjectSettings& /*tag*/) {
       field<G>("visible_to", &G::visible_to, "camera,shadow,lidar|none",
                "What sees it; shadow means that it casts one."),
       field<G>("light_scale", &G::light_scale, "FACTOR", "Scales the lights in its file; 0 puts them out.", {0, 1e12}),
+      field<G>("pixel_error", &G::pixel_error, "PX", "Its own, in place of the picture's.", {0, 1e6}),
   });
   row_of(table, "scale").parse = [](G& g, std::string_view text) {
     double uniform = 1;

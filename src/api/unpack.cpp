@@ -133,7 +133,7 @@ Splats unpack_splats(const PagedAsset& asset, std::uint32_t page, int sh_degree)
 
 std::vector<Mesh> unpack_meshes(const PagedAsset& asset) {
   std::map<std::pair<int, int>, std::vector<Corner>> parts;
-  for (std::uint32_t page = 0; page < asset.pages().size(); ++page) {
+  for (std::uint32_t page = 0; page < asset.pages().size() && is_full_detail(asset.pages()[page]); ++page) {
     for_each_cluster(asset, page, [&](const Cluster& cluster, const Word* words) {
       const MeshPlanes planes(cluster, words);
       std::vector<Corner>& corners = parts[{cluster.material, cluster.attributes}];
@@ -153,6 +153,20 @@ std::vector<Mesh> unpack_meshes(const PagedAsset& asset) {
   for (const auto& [key, corners] : parts)
     meshes.push_back(make_mesh(corners, key.second, materials.material(key.first)));
   return meshes;
+}
+
+io::Model unpack_model(std::span<const Instance> instances) {
+  io::Model model;
+  std::map<const PagedAsset*, std::vector<int>> meshes_of;
+  for (const Instance& instance : instances) {
+    const auto [entry, added] = meshes_of.try_emplace(instance.asset.get());
+    for (Mesh& mesh : added ? unpack_meshes(*instance.asset) : std::vector<Mesh>()) {
+      entry->second.push_back(static_cast<int>(model.meshes.size()));
+      model.meshes.push_back(std::move(mesh));
+    }
+    model.nodes.push_back({.parent_from_node = instance.world_from_asset, .meshes = entry->second});
+  }
+  return model;
 }
 
 }  // namespace scanlight

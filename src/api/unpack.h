@@ -1,7 +1,8 @@
 // From pages back to arrays, at full detail, in the asset's frame.
 #pragma once
 
-#include "format/asset.h"
+#include "io/common/model.h"
+#include "scene/world.h"
 
 namespace scanlight {
 
@@ -15,5 +16,8 @@ Splats unpack_splats(const PagedAsset& asset, std::uint32_t page, int sh_degree)
 
 /// A mesh for each material and set of vertex attributes, with the vertices that clusters share joined again.
 std::vector<Mesh> unpack_meshes(const PagedAsset& asset);
+
+/// A node for each instance, all of which are meshes.
+io::Model unpack_model(std::span<const Instance> instances);
 
 }  // namespace scanlight

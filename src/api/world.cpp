@@ -60,6 +60,11 @@ Technique technique_for(Kind kind, PointMode mode) {
   return kind == Kind::mesh ? Technique::triangles : Technique::splats;
 }
 
+/// A point budget raises the view's, which a mesh should not follow.
+float pixel_error_of(const AssetInfo& info, const ObjectSettings& own, const Settings& settings) {
+  return static_cast<float>(own.pixel_error.value_or(info.kind == Kind::mesh ? settings.pixel_error : -1));
+}
+
 Appearance appearance_of(const AssetInfo& info, const ObjectSettings& own, const Settings& settings) {
   const Look look = merged(own, settings);
   const bool holds_light =
@@ -73,13 +78,18 @@ Appearance appearance_of(const AssetInfo& info, const ObjectSettings& own, const
           .point_size = technique == Technique::dots ? dot_size(look, settings.supersample) : disc_size(look, 1),
           .lowest_intensity = static_cast<float>(highest > lowest ? lowest : lowest - 1),
           .intensity_scale = 1.0F / static_cast<float>(max(highest - lowest, 1)),
-          .label = own.label};
+          .label = own.label,
+          .pixel_error = pixel_error_of(info, own, settings)};
 }
 
-Appearance caster_appearance(const AssetInfo& info, const Look& look) {
+Appearance caster_appearance(const AssetInfo& info, const ObjectSettings& own, const Settings& settings) {
+  // A coarse mesh must stay within the bias of the shadow map, or it would shade the finer one that the camera sees.
+  constexpr float kTexelsPerPixelOfError = 0.5F;
+  const Look look = merged(own, settings);
   return {.technique = technique_for(info.kind, PointMode::solid),
           .point_size = disc_size(look, look.shadow_point_size.value_or(1.25)),
-          .disc_bias = static_cast<float>(look.shadow_bias.value_or(0.5))};
+          .disc_bias = static_cast<float>(look.shadow_bias.value_or(0.5)),
+          .pixel_error = pixel_error_of(info, own, settings) * kTexelsPerPixelOfError};
 }
 
 SplatLook splat_look(const Asset::State& data, const Look& look, double clock) {
@@ -215,7 +225,7 @@ bool Scene::State::describe_casters(const Settings& with, const World& seen, Wor
     const Object::State& state = object.state();
     const AssetInfo& info = state.data().paged->info();
     if (!state.settings.visible_to.shadow || state.asset.count() == 0) continue;
-    out.instances.push_back(instance_of(state, with, axis, caster_appearance(info, merged(state.settings, with))));
+    out.instances.push_back(instance_of(state, with, axis, caster_appearance(info, state.settings, with)));
   }
   return !out.instances.empty();
 }

@@ -14,7 +14,8 @@ struct CookOptions {
   std::uint64_t memory_bytes = ~std::uint64_t{0};
   std::filesystem::path spill_folder;
   Progress progress;
-  bool survey_only = false;  ///< The asset gets its description and no pages.
+  bool survey_only = false;                     ///< The asset gets its description and no pages.
+  std::uint64_t lod_limit = ~std::uint64_t{0};  ///< A mesh with more triangles gets no levels of detail.
 };
 
 template <class Batch>
@@ -40,6 +41,6 @@ struct PlacedMesh {
 
 /// The meshes' indices must be in range.
 std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes, AssetInfo info, AssetWriter& writer,
-                                              const Progress& progress);
+                                              const CookOptions& options);
 
 }  // namespace scanlight

@@ -1,21 +1,19 @@
-// Meshes as one level of clusters. All parts share one grid, so vertices that coincide stay together.
+// Meshes as clusters. All parts share one grid, so vertices that coincide stay together.
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
-#include "cook/arrange.h"
+#include "base/parallel.h"
 #include "cook/bulk.h"
 #include "cook/cook.h"
 #include "cook/materials.h"
-#include "cook/pager.h"
+#include "cook/mesh_clusters.h"
+#include "cook/mesh_levels.h"
+#include "cook/spool.h"
 #include "format/mesh_planes.h"
 
 namespace scanlight {
 namespace {
-
-struct TriangleRecord {
-  Vec3d position_m;  ///< Of the centroid.
-  std::array<std::uint32_t, 3> corners;
-};
 
 /// A mesh in the asset's frame.
 struct Part {
@@ -78,99 +76,29 @@ std::vector<Vec3d> outline_of_parts(std::span<const Part> parts, const AssetInfo
   return outline_of(candidates_m, samples_m.empty() ? info.bounds_m : bulk_of(samples_m));
 }
 
-/// Gathers triangles until they have as many vertices as a cluster holds.
-class ClusterMaker {
- public:
-  ClusterMaker(const Part& part, const Grid& grid, std::uint16_t material, Pager& pager)
-      : part_(part), grid_(grid), material_(material), pager_(pager) {}
-
-  void add(const TriangleRecord& triangle) {
-    if (vertices_.size() + 3 > kMaxClusterVertices) flush();
-    Word word = 0;
-    for (int i = 0; i < 3; ++i) word |= local_index(triangle.corners[i]) << (8 * i);
-    triangles_.push_back(word);
-  }
-
-  void flush() {
-    const Mesh& mesh = *part_.mesh;
-    Draft draft;
-    Cluster& cluster = draft.cluster;
-    cluster.count = triangles_.size();
-    cluster.vertex_count = vertices_.size();
-    cluster.material = material_;
-    cluster.attributes = (mesh.normals.empty() ? 0 : has_vertex_normals) | (mesh.uvs.empty() ? 0 : has_uvs) |
-                         (mesh.colors.empty() ? 0 : has_vertex_colors);
-    std::vector<Vec3l> cells(vertices_.size());
-    std::ranges::transform(vertices_, cells.begin(),
-                           [&](std::uint32_t vertex) { return grid_.nearest(part_.positions_m[vertex]); });
-    const std::vector<Vec3i> offsets = bound_cluster(grid_, cells, cluster);
-    draft.words.resize(MeshPlanes<Word>(cluster, nullptr).word_count());
-    const MeshPlanes planes(cluster, draft.words.data());
-    for (int i = 0; i < cluster.vertex_count; ++i) {
-      const std::uint32_t vertex = vertices_[i];
-      planes.set_offset(i, offsets[i]);
-      if (planes.has(has_vertex_normals)) {
-        planes.normals()[i] =
-            pack_direction<MeshPlanes<Word>::kNormalBits>(part_.normal_matrix * to_vec(mesh.normals[vertex]));
-      }
-      for (int axis = 0; axis < 2 && planes.has(has_uvs); ++axis) planes.uvs(axis)[i] = as_int(mesh.uvs[vertex][axis]);
-      if (planes.has(has_vertex_colors)) {
-        const Float4& color = mesh.colors[vertex];
-        planes.colors()[i] = pack_bytes(srgb_from_linear(Vec3f{color[0], color[1], color[2]})) | quantize(color[3], 255)
-                                                                                                     << 24;
-      }
-    }
-    std::ranges::copy(triangles_, planes.triangles());
-    pager_.add(0, std::move(draft));
-    vertices_.clear();
-    triangles_.clear();
-    table_ = {};
-  }
-
- private:
-  Word local_index(std::uint32_t vertex) {
-    std::size_t slot = vertex * 0x9E3779B1U >> 22;
-    while (table_[slot] != 0 && vertices_[table_[slot] - 1] != vertex) slot = (slot + 1) % table_.size();
-    if (table_[slot] == 0) {
-      vertices_.push_back(vertex);
-      table_[slot] = vertices_.size();
-    }
-    return table_[slot] - 1;
-  }
-
-  const Part& part_;
-  const Grid& grid_;
-  std::uint16_t material_;
-  Pager& pager_;
-  std::vector<std::uint32_t> vertices_;
-  std::vector<Word> triangles_;
-  std::array<std::uint8_t, 1024> table_{};
-};
-
-Pager build_part(Part part, const Grid& grid, std::uint16_t material) {
+std::vector<Draft> build_part(Part part, const Grid& grid, std::uint16_t material) {
   if (part.triangles.empty()) return {};
-  const std::vector<Leaf<Cell>> cells = arrange(std::span(part.triangles), kMaxClusterTriangles, kInfinity);
-  std::vector<Pager> pagers(cells.size());
-  tbb::parallel_for(std::size_t{0}, cells.size(), [&](std::size_t i) {
-    ClusterMaker maker(part, grid, material, pagers[i]);
-    for (const Cell& run : runs_of(cells[i].content, kMaxClusterTriangles)) {
-      for (const TriangleRecord& triangle : std::span(part.triangles).subspan(run.first, run.count))
-        maker.add(triangle);
-      maker.flush();
+  const Mesh& mesh = *part.mesh;
+  const auto attributes =
+      static_cast<std::uint16_t>((mesh.normals.empty() ? 0 : has_vertex_normals) | (mesh.uvs.empty() ? 0 : has_uvs) |
+                                 (mesh.colors.empty() ? 0 : has_vertex_colors));
+  return make_mesh_clusters(part.triangles, grid, {material, attributes}, [&](std::uint32_t i) {
+    ClusterVertex vertex{grid.nearest(part.positions_m[i])};
+    if (!mesh.normals.empty())
+      vertex.normal = pack_direction<MeshPlanes<Word>::kNormalBits>(part.normal_matrix * to_vec(mesh.normals[i]));
+    if (!mesh.uvs.empty()) vertex.uv = mesh.uvs[i];
+    if (!mesh.colors.empty()) {
+      const Float4& color = mesh.colors[i];
+      vertex.color = pack_bytes(srgb_from_linear(Vec3f{color[0], color[1], color[2]})) | quantize(color[3], 255) << 24;
     }
+    return vertex;
   });
-  TreeFold<Pager> fold;
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    fold.push(std::move(pagers[i]), cells[i].joins,
-              [&](Pager& left, Pager&& right) { left.join(std::move(right), page_bytes_for(part.triangles.size())); });
-  }
-  return std::move(fold.top());
 }
 
 }  // namespace
 
 std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes, AssetInfo info, AssetWriter& writer,
-                                              const Progress& progress) {
+                                              const CookOptions& options) {
   std::vector<Part> parts(meshes.size());
   tbb::parallel_for(std::size_t{0}, meshes.size(), [&](std::size_t i) { parts[i] = Part(meshes[i]); });
   std::vector<const Material*> materials;
@@ -189,15 +117,27 @@ std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes
   info.material_count = table.count;
   info.outline_m = outline_of_parts(parts, info);
   info.grid = fit_grid(info, 1e-4, 0x1p-20, 30);
-  Pager all;
+  std::vector<Draft> full_detail;
   std::size_t done = 0;
   map_in_order(
       parts.size(), 4 * tbb::this_task_arena::max_concurrency(),
       [&](std::size_t i) { return build_part(std::move(parts[i]), info.grid, table.index_of[i]); },
-      [&](Pager pager) {
-        all.join(std::move(pager), page_bytes_for(info.count));
-        report(progress, "building", static_cast<double>(++done) / static_cast<double>(parts.size()));
+      [&](std::vector<Draft> drafts) {
+        std::ranges::move(drafts, std::back_inserter(full_detail));
+        report(options.progress, "building", static_cast<double>(++done) / static_cast<double>(parts.size()));
       });
+  std::vector<std::vector<Draft>> levels;
+  if (!options.survey_only && info.count <= options.lod_limit)
+    levels = build_mesh_levels(full_detail, info.grid, table.words, options.progress);
+  levels.insert(levels.begin(), std::move(full_detail));
+
+  Pager all;
+  for (int level = 0; level < std::ssize(levels); ++level) {
+    for (Draft& draft : levels[level]) {
+      all.add(level, std::move(draft));
+      all.join({}, page_bytes_for(info.count));
+    }
+  }
   all.finish();
   tbb::parallel_for(std::size_t{0}, all.pages().size(), [&](std::size_t i) { writer.prepare(all.pages()[i]); });
   for (NewPage& page : all.pages()) writer.add(std::move(page));

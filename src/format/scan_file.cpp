@@ -4,6 +4,7 @@
 #include <xxhash.h>
 
 #include <cstring>
+#include <fstream>
 
 #include "base/fail.h"
 #include "format/info_codec.h"
@@ -29,6 +30,7 @@ struct Header {
 
 using Tag = std::array<char, 4>;
 constexpr Tag kInfo{'I', 'N', 'F', 'O'}, kPages{'P', 'A', 'G', 'E'}, kMaterials{'M', 'A', 'T', 'L'};
+constexpr Tag kCollider{'C', 'O', 'L', 'L'};
 
 struct Section {
   Tag tag{};
@@ -140,6 +142,32 @@ bool is_valid(const PageEntry& page, const AssetInfo& asset) {
 
 std::unique_ptr<AssetWriter> write_to_scan_file(const std::filesystem::path& path) {
   return std::make_unique<ScanWriter>(path);
+}
+
+void add_scan_collider(const std::filesystem::path& path, std::span<const std::byte> collider) {
+  const InputFile file(path);
+  Header header = read_header(file);
+  std::vector<Section> sections = read_table<Section>(file, header.directory, "the directory");
+  // The directory is the last thing in the file, so the section takes its place.
+  const std::uint64_t start = header.directory.offset;
+  sections.push_back({kCollider, 0, {start, collider.size(), checksum_of(collider)}});
+  const std::span directory = std::as_bytes(std::span(sections));
+  header.directory = {start + collider.size(), directory.size(), checksum_of(directory)};
+  header.file_size = header.directory.offset + directory.size();
+  header.checksum = checksum_of(header);
+  std::fstream out(path, std::ios::in | std::ios::out | std::ios::binary);
+  out.seekp(static_cast<std::streamoff>(start)) << as_text(collider) << as_text(directory);
+  out.seekp(0) << as_text(std::as_bytes(std::span(&header, 1)));
+  if (!out.flush()) fail_in(path, "could not take its collider. Check that the disk has room.");
+}
+
+std::function<Bytes()> find_scan_collider(const std::filesystem::path& path) {
+  const auto file = std::make_shared<const InputFile>(path);
+  for (const Section& section : read_table<Section>(*file, read_header(*file).directory, "the directory")) {
+    if (section.tag == kCollider)
+      return [file, section] { return read_checked(*file, section.stored, "the collider"); };
+  }
+  return {};
 }
 
 std::shared_ptr<const PagedAsset> open_scan_file(const std::filesystem::path& path) {

@@ -48,12 +48,13 @@ void Plan::add_view(const World& world, const Lens& camera, const Refinement& re
     Placement placement = place(instance, viewpoint.world_from_camera);
     placement.view = static_cast<int>(views.size());
     placement.object = object;
-    const Selector selector{lens, refinement, placement, viewpoint.pixel_error};
+    const Selector selector{lens, refinement, placement,
+                            instance.appearance.pixel_error_in_view(viewpoint.pixel_error)};
 
     std::vector<PageUse>& list = uses[static_cast<int>(technique)];
     const std::size_t earlier = list.size();
     Rect rect;
-    const bool full_detail = viewpoint.pixel_error == 0 && refinement.min_size_px == 0;
+    const bool full_detail = selector.pixel_error == 0 && refinement.min_size_px == 0;
     const auto wanted = [&](const PageBounds& bounds, bool& wholly_in_view) {
       if (full_detail && (wholly_in_view || bounds.least_error_m > 0)) return bounds.least_error_m == 0;
       const CameraBox box = box_of(placement, bounds);

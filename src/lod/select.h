@@ -45,7 +45,8 @@ SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, Cam
 }
 
 SL_HD Selector selector_for(const Pass& pass, const Draw& draw) {
-  return {pass.lens, pass.refinement, *draw.placement, pass.views[draw.placement->view].pixel_error};
+  return {pass.lens, pass.refinement, *draw.placement,
+          draw.appearance->pixel_error_in_view(pass.views[draw.placement->view].pixel_error)};
 }
 
 /// How many primitives of a cluster in the cut are drawn.

@@ -167,6 +167,33 @@ SL_HD void put(T* array, Run run, SimdFor<T> value) {
   if (run.count == kLanes) return hn::StoreU(value.raw, SimdFor<T>::kTag, first);
   hn::StoreN(value.raw, SimdFor<T>::kTag, first, run.count);
 }
+/// Indices into an array of `count` elements. With 16 lanes, up to 128 are looked up in registers, which is several
+/// times quicker than a gather.
+struct Among {
+  Ints index;
+  int count;
+};
+template <>
+struct LaneTypes<Among> : VectorLaneTypes {};
+SL_HD Among among(Ints index, int count) { return {index, count}; }
+SL_HD Run among(Run run, int /*count*/) { return run; }
+
+template <class T>
+SL_HD SimdFor<T> fetch(const T* array, Among at) {
+  if (kLanes < 16 || at.count > 8 * kLanes) return fetch(array, at.index);
+  const auto tag = SimdFor<T>::kTag;
+  const auto within = hn::IndicesFromVec(tag, (at.index & (2 * kLanes - 1)).raw);
+  const auto part = [&](int first) {
+    return hn::MaskedLoad(hn::RebindMask(tag, (lane_index() + first < at.count).raw), tag,
+                          reinterpret_cast<const LaneFor<T>*>(array) + first);
+  };
+  const auto pair = [&](int i) {
+    return SimdFor<T>(hn::TwoTablesLookupLanes(tag, part(2 * i * kLanes), part((2 * i + 1) * kLanes), within));
+  };
+  const Masks odd = (at.index & 2 * kLanes) != 0;
+  return select(at.index < 4 * kLanes, select(odd, pair(1), pair(0)), select(odd, pair(3), pair(2)));
+}
+
 /// Plain stores, which measure faster than the scatter instruction.
 template <class T>
 SL_HD void put(T* array, Ints index, SimdFor<T> value) {

@@ -10,6 +10,9 @@
 
 namespace scanlight {
 
+/// The one-lane form of among() in math/simd.h.
+SL_HD int among(int index, int /*count*/) { return index; }
+
 /// One cluster of triangles, ready to transform.
 struct MeshCluster {
   MeshPlanes<const Word> planes;
@@ -28,7 +31,8 @@ struct MeshCluster {
   /// The sum is in integers, so that a vertex has the same bits in every cluster that holds it.
   template <class Index>
   SL_HD Vec3<FloatOf<Index>> vertex_m(const Index& vertex) const {
-    return cast<FloatOf<Index>>(camera_from_grid) * to_float(planes.offset(vertex) + cast<IntOf<Index>>(origin));
+    return cast<FloatOf<Index>>(camera_from_grid) *
+           to_float(planes.offset(among(vertex, planes.stride)) + cast<IntOf<Index>>(origin));
   }
 
   template <class T>

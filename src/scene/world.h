@@ -47,7 +47,10 @@ struct Appearance {
   float disc_bias = 0;  ///< In radii: how far discs and the depths of splats sink, away from the viewer.
   float lowest_intensity = 0, intensity_scale = 1;
   int label = 0;
+  float pixel_error = -1;           ///< Negative to take the view's.
   const Word* materials = nullptr;  ///< In the executor's memory; the renderer fills this in.
+
+  SL_HD float pixel_error_in_view(float views) const { return pixel_error < 0 ? views : pixel_error; }
 };
 
 struct SplatArrays;

@@ -17,7 +17,7 @@ struct TriangleHit {
   Vec2<F> weights, weights_per_x, weights_per_y;  ///< Of the second and third corners.
 
   SL_HD TriangleHit(const Lens& lens, const MeshCluster& mesh, const Samples<I>& samples)
-      : corners(mesh.planes.corners(samples.primitive)) {
+      : corners(mesh.planes.corners(among(samples.primitive, mesh.planes.triangle_count))) {
     const Vec3<F> first_m = mesh.vertex_m(corners.x);
     edge1_m = mesh.vertex_m(corners.y) - first_m;
     edge2_m = mesh.vertex_m(corners.z) - first_m;
@@ -61,8 +61,8 @@ struct TextureFrame {
 
   SL_HD TextureFrame(const MeshCluster& mesh, const TriangleHit<I>& hit) {
     if (!mesh.planes.has(has_uvs)) return;
-    const Vec2<F> a = mesh.planes.uv(hit.corners.x), b = mesh.planes.uv(hit.corners.y),
-                  c = mesh.planes.uv(hit.corners.z);
+    const auto uv = [&](const I& vertex) { return mesh.planes.uv(among(vertex, mesh.planes.stride)); };
+    const Vec2<F> a = uv(hit.corners.x), b = uv(hit.corners.y), c = uv(hit.corners.z);
     along1 = {b.x - a.x, b.y - a.y};
     along2 = {c.x - a.x, c.y - a.y};
     const auto change = [&](const Vec2<F>& w) {
@@ -126,7 +126,7 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
   }
   if (mesh.planes.has(has_vertex_colors)) {
     color = color * hit.interpolate([&](const I& vertex) {
-      return linear_from_srgb(unpack_bytes(fetch(mesh.planes.colors(), vertex)));
+      return linear_from_srgb(unpack_bytes(fetch(mesh.planes.colors(), among(vertex, mesh.planes.stride))));
     });
   }
   const bool plain = material.metallic == 0 && material.roughness == 1 && material.emission == Vec3f{} &&
@@ -138,8 +138,8 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
 
   Vec3<F> normal = hit.face;
   if (mesh.planes.has(has_vertex_normals)) {
-    normal =
-        draw.placement->normal_in_camera(hit.interpolate([&](const I& vertex) { return mesh.planes.normal(vertex); }));
+    normal = draw.placement->normal_in_camera(
+        hit.interpolate([&](const I& vertex) { return mesh.planes.normal(among(vertex, mesh.planes.stride)); }));
     normal = select(dot(normal, hit.face) < 0.0F, -normal, normal);
   }
   if (material.normal_texture.present()) {

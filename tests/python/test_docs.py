@@ -62,6 +62,13 @@ def test_the_example_rig_drives(cli):
     )
 
 
+@pytest.mark.usefixtures("_files_of_the_examples")
+def test_the_examples_of_the_mesh_tools_run():
+    exec(blocks("docs/mesh-tools.md", "python")[0], {})
+    Path("scene.yaml").write_text(blocks("docs/mesh-tools.md", "yaml")[0])
+    assert [item.asset.info.kind for item in sl.Scene("scene.yaml").objects] == ["points", "mesh"]
+
+
 def test_links_lead_somewhere():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]:
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):

@@ -14,7 +14,7 @@ SAMPLINGS = ["even", "random", "varying", "noisy"]
 
 def triangles_of(path, **settings):
     """[N, 3, 3], by way of a PLY export."""
-    sl.Scene(path, **settings).export("mesh.ply")
+    sl.Scene(path, lod_limit=0, **settings).export("mesh.ply")
     header, _, body = Path("mesh.ply").read_bytes().partition(b"end_header\n")
     types = {"float": "<f4", "double": "<f8", "uchar": "u1"}
     fields = [(name, types[kind]) for kind, name in re.findall(r"property (\w+) (\w+)\n", header.decode())]
@@ -69,7 +69,7 @@ def measure(mesh, points, spacing, up, pose):
 
 
 def check(triangles, spacing, how, up, views):
-    mesh = sl.Mesh(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3))
+    mesh = sl.Mesh(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3), levels_of_detail=False)
     points = sl.Points(sample(triangles, spacing, how))
     for eye, target in views:
         errors = measure(mesh, points, spacing, up, sl.look_at(eye, target, up))

@@ -1,5 +1,8 @@
 #include "support/shapes.h"
 
+#include <algorithm>
+#include <map>
+
 namespace scanlight::test {
 
 Mesh grid_mesh(int columns, int rows, const Surface& surface) {
@@ -37,6 +40,30 @@ Surface sphere(const Vec3d& centre_m, double radius_m) {
 
 Surface rectangle(const Vec3d& corner_m, const Vec3d& side_u_m, const Vec3d& side_v_m) {
   return [=](double u, double v) { return corner_m + side_u_m * u + side_v_m * v; };
+}
+
+void append(Mesh& mesh, const Mesh& more) {
+  const auto first = static_cast<std::uint32_t>(mesh.positions.size());
+  mesh.positions.insert(mesh.positions.end(), more.positions.begin(), more.positions.end());
+  for (const auto& [a, b, c] : more.triangles) mesh.triangles.push_back({first + a, first + b, first + c});
+}
+
+int count_open_edges(const Mesh& mesh) {
+  std::map<std::pair<Double3, Double3>, int> balance;
+  for (const auto& triangle : mesh.triangles) {
+    for (int i = 0; i < 3; ++i) {
+      const Double3 &a = mesh.positions[triangle[i]], &b = mesh.positions[triangle[(i + 1) % 3]];
+      balance[std::minmax(a, b)] += a < b ? 1 : b < a ? -1 : 0;
+    }
+  }
+  return static_cast<int>(std::ranges::count_if(balance, [](const auto& edge) { return edge.second != 0; }));
+}
+
+Mesh ring(int columns, int rows) {
+  return grid_mesh(columns, rows, [](double u, double v) {
+    const double a = radians(360 * std::fmod(u, 1.0)), b = radians(360 * std::fmod(v, 1.0));
+    return Vec3d{(1 + 0.4 * std::cos(b)) * std::cos(a), (1 + 0.4 * std::cos(b)) * std::sin(a), 0.4 * std::sin(b)};
+  });
 }
 
 Points scatter_points(int count, const Surface& surface, std::uint64_t seed) {

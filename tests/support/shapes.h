@@ -37,6 +37,13 @@ void add_smooth_normals(Mesh& mesh);
 Surface sphere(const Vec3d& centre_m, double radius_m);
 Surface rectangle(const Vec3d& corner_m, const Vec3d& side_u_m, const Vec3d& side_v_m);
 
+/// Closed, with seams in its texture coordinates. It is 2.8 across.
+Mesh ring(int columns, int rows);
+/// Positions and triangles only.
+void append(Mesh& mesh, const Mesh& more);
+/// How many edges are not run through as often one way as the other.
+int count_open_edges(const Mesh& mesh);
+
 /// At random places, with random colours.
 Points scatter_points(int count, const Surface& surface, std::uint64_t seed);
 

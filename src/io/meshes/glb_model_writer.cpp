@@ -19,6 +19,10 @@ using Target = GlbBuilder::Target;
 /// Up to this size a model has one origin, so that meshes that touch round their common vertices alike.
 constexpr double kWidestWithOneOriginM = 2048;
 
+Vec3d origin_of_node(const Box3d& all, const Box3d& own) {
+  return origin_for(max_component(all.size()) <= kWidestWithOneOriginM ? all : own);
+}
+
 bool is_nearly_identity(const Mat3d& m) {
   return length(m.x - Vec3d{1, 0, 0}) + length(m.y - Vec3d{0, 1, 0}) + length(m.z - Vec3d{0, 0, 1}) < 1e-6;
 }
@@ -36,13 +40,7 @@ Mat3d store_linear(const Mat3d& linear, Json& node) {
 
 /// A mesh measured from `origin` and then mapped by `linear`, with values in the ranges that glTF allows.
 Mesh prepare(Mesh mesh, const Vec3d& origin, const Mat3d& linear) {
-  for (Double3& position : mesh.positions) position = to_array(linear * (to_vec(position) - origin));
-  const Mat3d for_normals = normal_matrix(linear);
-  for (Float3& normal : mesh.normals) normal = to_floats(for_normals * to_doubles(normal));
-  if (determinant(linear) < 0) {
-    for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
-  }
-  repair_normals(mesh);
+  mesh = transformed(std::move(mesh), {linear, -(linear * origin)});
   for (Float4& color : mesh.colors) color = clamp_to_unit(color);
   for (Float2& uv : mesh.uvs) uv = std::isfinite(uv[0] + uv[1]) ? uv : Float2{};
   if (mesh.uvs.empty()) {
@@ -64,7 +62,7 @@ class ModelWriter {
     }
   }
 
-  void write(Axis up) {
+  void write(Axis up, std::span<const double> coverages) {
     encode_images();
     std::vector<std::size_t> roots, written;
     std::vector<Mat3d> left_over;  // From a node's own axes to those of the node as written.
@@ -84,6 +82,12 @@ class ModelWriter {
       }
     }
     if (binary_.empty()) fail_in(path_, "would be empty: there are no triangles to write.");
+    if (!coverages.empty()) {
+      Json& finest = glb_.at("nodes", roots.front());
+      glb_.extend(finest, "MSFT_lod", {{"ids", std::vector(roots.begin() + 1, roots.end())}});
+      finest["extras"]["MSFT_screencoverage"] = coverages;
+      roots.resize(1);
+    }
     glb_.set_scene(roots, up);
     OutputFile file(path_);
     file.append(glb_.head());
@@ -97,7 +101,7 @@ class ModelWriter {
     if (meshes.empty()) return;
     Box3d bounds;
     for (const int mesh : meshes) bounds.extend(bounds_[mesh]);
-    const Vec3d origin = origin_for(max_component(all_bounds_.size()) <= kWidestWithOneOriginM ? all_bounds_ : bounds);
+    const Vec3d origin = origin_of_node(all_bounds_, bounds);
 
     const bool is_shared = is_nearly_identity(left_over);
     if (is_shared && !shared_meshes_.contains(meshes)) shared_meshes_[meshes] = add_mesh(meshes, origin, {});
@@ -213,8 +217,30 @@ class ModelWriter {
 }  // namespace
 }  // namespace gltf
 
-void write_glb(const std::filesystem::path& path, const Model& model, Axis up) {
-  gltf::ModelWriter(path, model).write(up);
+void write_glb(const std::filesystem::path& path, const Model& model, Axis up, std::span<const double> coverages) {
+  gltf::ModelWriter(path, model).write(up, coverages);
+}
+
+std::vector<double> glb_rounding(const Model& model) {
+  std::vector<Box3d> bounds(model.meshes.size());
+  Box3d all;
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    for (const Double3& position : model.meshes[i].positions) {
+      if (is_finite(to_vec(position))) bounds[i].extend(to_vec(position));
+    }
+    all.extend(bounds[i]);
+  }
+  std::vector<double> rounding(bounds.size());
+  for (const Model::Node& node : model.nodes) {
+    Box3d own;
+    for (const int mesh : node.meshes) own.extend(bounds[mesh]);
+    if (own.empty()) continue;
+    const Vec3d origin = gltf::origin_of_node(all, own);
+    // Half a unit of float32, with room for the rounding of a matrix that is stored as a rotation and a scale.
+    const double step = length(max(abs(own.low - origin), abs(own.high - origin))) * 0x1p-22;
+    for (const int mesh : node.meshes) rounding[mesh] = max(rounding[mesh], step);
+  }
+  return rounding;
 }
 
 }  // namespace scanlight::io

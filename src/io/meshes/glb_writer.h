@@ -11,7 +11,13 @@ namespace scanlight::io {
 
 /// Keeps the node tree, materials and textures. A transform that shears, which a glTF node cannot, is applied to the
 /// meshes below it. Positions must be finite.
-void write_glb(const std::filesystem::path& path, const Model& model, Axis up);
+///
+/// With `coverages`, the model's roots are levels of detail (MSFT_lod), the finest first. Each gives way to the next
+/// where it covers less than that share of the screen.
+void write_glb(const std::filesystem::path& path, const Model& model, Axis up, std::span<const double> coverages = {});
+
+/// For each mesh, in its own units, how far write_glb() may move a position within its bounds.
+std::vector<double> glb_rounding(const Model& model);
 
 /// Intensities and classes go to the attributes _INTENSITY and _CLASSIFICATION.
 std::unique_ptr<Writer<Points>> make_glb_point_writer(const std::filesystem::path& path, const WritePlan& plan);

@@ -29,6 +29,25 @@ void repair_normals(Mesh& mesh) {
   }
 }
 
+Mesh transformed(Mesh mesh, const Affine3d& new_from_old) {
+  for (Double3& position : mesh.positions) position = to_array(new_from_old * to_vec(position));
+  const Mat3d for_normals = normal_matrix(new_from_old.linear);
+  for (Float3& normal : mesh.normals) normal = to_floats(for_normals * to_doubles(normal));
+  if (determinant(new_from_old.linear) < 0) {
+    for (Triangle& triangle : mesh.triangles) std::swap(triangle[1], triangle[2]);
+  }
+  repair_normals(mesh);
+  return mesh;
+}
+
+std::vector<Affine3d> world_from_nodes(const Model& model) {
+  std::vector<Affine3d> poses;
+  poses.reserve(model.nodes.size());
+  for (const Model::Node& node : model.nodes)
+    poses.push_back(node.parent < 0 ? node.parent_from_node : poses[node.parent] * node.parent_from_node);
+  return poses;
+}
+
 const std::vector<Triangle>& PolygonSplitter::split(std::span<const Double3> outline) {
   while (corners_.size() < outline.size()) corners_.push_back(corners_.size());
   triangles_.clear();

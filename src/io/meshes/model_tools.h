@@ -25,6 +25,12 @@ Vec3d area_normal(const Double3& a, const Double3& b, const Double3& c);
 /// Gives every normal unit length. One that has no direction takes that of the triangles around it.
 void repair_normals(Mesh& mesh);
 
+/// In another frame, and still counter-clockwise if that mirrors.
+Mesh transformed(Mesh mesh, const Affine3d& new_from_old);
+
+/// For each node, the product of the transforms from the root down to it.
+std::vector<Affine3d> world_from_nodes(const Model& model);
+
 /// Triangulates one polygon after another without allocating for each.
 class PolygonSplitter {
  public:

@@ -32,12 +32,16 @@ template <class Sink>
   });
 
   const auto triangle_at = [&]<class I>(const Vec3<I>& corners) {
-    const auto at = [&](const I& vertex) { return Vec2<I>{fetch(snapped[0], vertex), fetch(snapped[1], vertex)}; };
+    const auto at = [&](const I& vertex) {
+      const auto index = among(vertex, kMaxClusterVertices);
+      return Vec2<I>{fetch(snapped[0], index), fetch(snapped[1], index)};
+    };
     return SnappedTriangle<I>{at(corners.x), at(corners.y), at(corners.z)};
   };
   const auto corners_m_at = [&]<class I>(const Vec3<I>& corners) {
     const auto at = [&](const I& vertex) {
-      return Vec3<FloatOf<I>>{fetch(vertices_m[0], vertex), fetch(vertices_m[1], vertex), fetch(vertices_m[2], vertex)};
+      const auto index = among(vertex, kMaxClusterVertices);
+      return Vec3<FloatOf<I>>{fetch(vertices_m[0], index), fetch(vertices_m[1], index), fetch(vertices_m[2], index)};
     };
     return std::array{at(corners.x), at(corners.y), at(corners.z)};
   };
