@@ -135,7 +135,7 @@ void run(const std::vector<std::string>& words) {
     const int cells = static_cast<int>(std::sqrt(static_cast<double>(count) / 2));
     Mesh mesh = test::grid_mesh(cells, cells, [](double u, double v) { return terrain_at(1000 * u, 1000 * v); });
     mesh.uvs.clear();
-    time_scene(kind, mesh, resources);
+    time_scene(kind, full_detail_asset(mesh), resources);
     if (resources.device != Device::cpu) continue;
     time_embree(mesh);
     const std::vector<Pose> poses = make_poses();

@@ -13,14 +13,15 @@ SAMPLINGS = ["even", "random", "varying", "noisy"]
 
 
 def triangles_of(path, **settings):
-    """[N, 3, 3], by way of a PLY export."""
+    """[N, 3, 3], by way of a PLY export. They are sorted, so that samples do not depend on the order of its pages."""
     sl.Scene(path, lod_limit=0, **settings).export("mesh.ply")
     header, _, body = Path("mesh.ply").read_bytes().partition(b"end_header\n")
     types = {"float": "<f4", "double": "<f8", "uchar": "u1"}
     fields = [(name, types[kind]) for kind, name in re.findall(r"property (\w+) (\w+)\n", header.decode())]
     vertices = np.frombuffer(body, fields, int(re.search(rb"element vertex (\d+)", header)[1]))
     faces = np.frombuffer(body, [("count", "u1"), ("corners", "<i4", 3)], offset=vertices.nbytes)
-    return np.column_stack([vertices[axis] for axis in "xyz"]).astype(float)[faces["corners"]]
+    triangles = np.column_stack([vertices[axis] for axis in "xyz"]).astype(float)[faces["corners"]]
+    return triangles[np.lexsort(triangles.reshape(-1, 9).T)]
 
 
 def sample(triangles, spacing, how):
