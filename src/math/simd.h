@@ -167,8 +167,8 @@ SL_HD void put(T* array, Run run, SimdFor<T> value) {
   if (run.count == kLanes) return hn::StoreU(value.raw, SimdFor<T>::kTag, first);
   hn::StoreN(value.raw, SimdFor<T>::kTag, first, run.count);
 }
-/// Indices into an array of `count` elements. With 16 lanes, up to 128 are looked up in registers, which is several
-/// times quicker than a gather.
+/// Indices into an array of `count` elements. With 16 lanes, up to 128 are looked up in registers, which spares a
+/// slow gather.
 struct Among {
   Ints index;
   int count;
