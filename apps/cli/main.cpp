@@ -32,6 +32,7 @@ class Grammar {
     exporter->add_option("-o,--output", arguments_.output, "A .laz, .las, .ply, .pcd, .spz or .glb file.")
         ->type_name("FILE")
         ->required();
+    add_settings(*exporter, "Scene", arguments_.settings, {"clock"});
 
     CLI::App* render = command("render", "Render a picture and its depth.", run_render);
     render->add_option("-o,--output", arguments_.output, "The picture: .png or .jpg (sRGB), .exr or .npy (linear).")

@@ -126,9 +126,10 @@ class Generator {
       names.erase(found);
       return name;
     };
-    const std::string count = take({"num_points"}), colors = take({"color", "colour", "rgb", "sh"});
+    const std::string count = take({"num_points"}), colors = take({"color", "colour", "rgb"});
     outputs_ = {take({"gauss"}), colors};
-    if (outputs_[0].empty() || colors.empty())
+    if (colors.empty()) outputs_[1] = take({"sh"});  // Last, since many words hold these letters.
+    if (outputs_[0].empty() || outputs_[1].empty())
       fail_in(path_, "is no generator of splats. It needs an output named gauss..., and one named color, rgb or sh.");
     if (!count.empty()) outputs_.push_back(count);
   }

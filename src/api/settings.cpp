@@ -109,7 +109,7 @@ Table<Settings> make_table(const Settings& /*tag*/) {
       field<G>("supersample", &G::supersample, "N", "N x N samples a pixel, averaged as linear light.", {1, 16}),
       field<G>("background", &G::background, "R,G,B", "An sRGB colour from 0 to 1. Default: a sky.", {0, 1}),
       field<G>("environment", &G::environment, "FILE",
-               "An equirectangular PNG, JPEG, WebP or EXR picture as the background, with north in its middle."),
+               "An equirectangular PNG, JPEG, WebP or EXR picture in place of the background; north is its middle."),
       field<G>("clock", &G::clock, "SECONDS", "The time that generators and reveals see."),
       field<G>("sun", &G::sun, "AZIMUTH,ELEVATION|none",
                "Where the sun stands, in degrees; the azimuth is a compass bearing.", {-90, 90}),

@@ -92,21 +92,31 @@ Appearance caster_appearance(const AssetInfo& info, const ObjectSettings& own, c
           .pixel_error = pixel_error_of(info, own, settings) * kTexelsPerPixelOfError};
 }
 
+bool is_flagged_antialiased(const Asset::State& data) { return (data.paged->info().attributes & is_antialiased) != 0; }
+
+/// Splats were merged as they look by default. Changed, their parents would look different from them.
+bool levels_hold(const Asset::State& data, const SplatLook& look) {
+  return look.scale == 1 && look.opacity == 1 && look.filter == kSplatFilter &&
+         look.antialiased == is_flagged_antialiased(data);
+}
+
 SplatLook splat_look(const Asset::State& data, const Look& look, double clock) {
-  const AssetInfo& info = data.paged->info();
   const Grid& grid = (data.live ? data.live->layout : data.paged)->info().grid;
   const auto from_grid_m = [&](const Double3& in_file_m) { return to_vec(in_file_m) / data.scale - grid.origin_m; };
   SplatLook splats{.scale = static_cast<float>(look.splat_scale.value_or(1)),
                    .opacity = static_cast<float>(look.splat_opacity.value_or(1)),
                    .filter = static_cast<float>(look.kernel_size.value_or(kSplatFilter)),
                    .most_degree = look.max_sh_degree.value_or(kMaxShDegree),
-                   .antialiased = look.mip_splatting.value_or((info.attributes & is_antialiased) != 0),
+                   .antialiased = look.mip_splatting.value_or(is_flagged_antialiased(data)),
                    .clipped = look.clip_box.has_value()};
   if (look.clip_box) {
     splats.clip_cells = {from_grid_m(look.clip_box->min) / grid.step_m.x,
                          from_grid_m(look.clip_box->max) / grid.step_m.x};
   }
   if (!look.reveal || clock >= *look.reveal) return splats;
+  const std::shared_ptr<const PagedAsset> survey =
+      look.reveal_center && look.reveal_extent ? data.paged : survey_at(data, clock);
+  const AssetInfo& info = survey->info();
   const Vec3d centre_m = look.reveal_center ? to_vec(*look.reveal_center) / data.scale
                          : info.count > 0   ? info.bulk_m().centre()
                                             : Vec3d{};
@@ -135,8 +145,11 @@ Affine3d Object::State::world_from_asset(Axis scene_up) const {
 Instance Scene::State::instance_of(const Object::State& object, const Settings& with, Axis axis,
                                    Appearance appearance) const {
   const Asset::State& data = object.data();
-  if (appearance.technique == Technique::splats)
+  if (appearance.technique == Technique::splats) {
     appearance.splats = splat_look(data, merged(object.settings, with), with.clock);
+    if (!levels_hold(data, appearance.splats) && !object.settings.pixel_error && !with.splat_budget)
+      appearance.pixel_error = 0;
+  }
   if (!data.live) return {data.paged, object.world_from_asset(axis), appearance};
   const auto arrays = [this, live = data.live, clock = with.clock](const Affine3d& camera_from_asset) {
     const SplatArrays given = live->source({clock, camera, to_pose(camera_from_asset)});

@@ -77,7 +77,9 @@ struct SplatTarget {
     for_each_lane(hit && in_use(x), [&](int lane) {
       const int slot = lane_of(pixel.median_slot, lane), column = lane_of(indices(x), lane);
       const Appearance& appearance = *pass.draw(slot / kMaxClusterSize).appearance;
-      row.tag[column] = appearance.label | (appearance.lighting == Lighting::unlit ? 0 : GBuffer::kShadowedSplat);
+      // Shadows fade towards the pixels without a depth, or they would draw a jagged line along the outline.
+      const float shade = appearance.lighting == Lighting::unlit ? 0 : 2 - 4 * lane_of(pixel.transmittance, lane);
+      row.tag[column] = appearance.label | (quantize(shade, GBuffer::kSplatShadeSteps) << GBuffer::kSplatShadeShift);
       row.put_normal(column, depths[slot].normal(pass.lens, pass.lens.on_image_plane(column, y),
                                                  lane_of(pixel.median_nearness, lane)));
     });

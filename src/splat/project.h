@@ -17,9 +17,11 @@ struct alignas(alignof(F) > 16 ? alignof(F) : 16) ProjectedSplat {
   F u_per_x, u_per_y, v_per_y, log2_opacity;
   IntOf<F> red_green, blue;  ///< Halves.
 
-  /// By how much log2(alpha) falls to the rim of the splat. A block of pixels that it only grazes, with under two 8-bit
+  /// By how much log2(alpha) falls to the rim of the splat. A block of pixels that it only grazes, with under 2.5 8-bit
   /// steps and under a 32nd of its peak, is left out: that is a tenth of the work.
-  SL_HD F fall() const { return log2_opacity - clamp(log2_opacity - 5.0F, F(kLeastLog2Alpha), F(kLeastLog2Alpha + 1)); }
+  SL_HD F fall() const {
+    return log2_opacity - clamp(log2_opacity - 5.0F, F(kLeastLog2Alpha), F(kLeastLog2Alpha + 1.3F));
+  }
 
   /// Half the size of the box outside which alpha is negligible.
   SL_HD Vec2<F> reach_px() const {

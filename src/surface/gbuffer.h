@@ -59,7 +59,9 @@ struct GBuffer {
   std::uint32_t* finish[2] = {};
   /// The label, and the flags below. Null unless wanted; if it is there, unlit surfaces have normals too.
   std::uint32_t* tag = nullptr;
-  static constexpr int kLabelBits = 16, kFilled = 1 << kLabelBits, kShadowedSplat = 2 * kFilled;
+  static constexpr int kLabelBits = 16, kFilled = 1 << kLabelBits;
+  /// The tag's top byte: how much of a shadow the splats in this pixel take, in 127 steps.
+  static constexpr int kSplatShadeShift = 24, kSplatShadeSteps = 127;
 
   /// The same planes, starting at a row of one picture.
   SL_HD GBuffer from(int view, int y) const { return beside((std::int64_t{view} * extent.height + y) * extent.width); }

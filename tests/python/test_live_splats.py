@@ -85,6 +85,15 @@ def test_each_frame_shows_the_arrays_and_the_count_as_they_then_are(device):
     assert (stats["drawn"]["splats"], stats["splats_over_capacity"]) == (700, 2**40 - 700)
 
 
+def test_live_splats_are_revealed_as_stored_ones_are():
+    splats = arrays()
+    splats["positions"] += np.float32([0.5, 0, 1])
+    live, stored = (scene_of(kind(**splats), reveal=2) for kind in (sl.LiveSplats, sl.Splats))
+    assert (
+        psnr(shown(stored, clock=2), shown(stored, clock=1)) < 30 < psnr(shown(live, clock=1), shown(stored, clock=1))
+    )
+
+
 def test_rows_that_are_not_finite_are_left_out(device):
     splats = arrays()
     for i, values in enumerate(splats.values()):
@@ -170,7 +179,9 @@ def test_a_generator_shows_its_outputs(device, dtype, width):
         del splats["sh"]
         splats["colors"] = np.random.default_rng(2).random((700, width))
     colors = splats.get("sh", splats.get("colors")).reshape(700, width).astype(dtype)
-    path = write_generator({"gaussian_f": gaussians(splats).astype(dtype), "sh": colors, "num_points": np.int32([500])})
+    path = write_generator(
+        {"gaussian_shapes": gaussians(splats).astype(dtype), "sh": colors, "num_points": np.int32([500])}
+    )
     assert psnr(shown(scene_of(sl.load(path), device)), shown(scene_of(first(splats, 500), device))) > 50
 
 
@@ -198,6 +209,9 @@ def test_the_example_generator_follows_the_clock(cli):
     for clock in (0, 0.5, 1):
         cli("render", "pond.onnx", "--clock", clock, "--size", "160x90", "--eye", "0,-2,-2", "-o", f"{clock}.png")
     assert psnr(picture("0.png"), picture("0.5.png")) < 30 < 50 < psnr(picture("0.png"), picture("1.png"))
+    for clock in (0, 0.5):
+        cli("export", "pond.onnx", "--clock", clock, "-o", f"{clock}.ply")
+    assert Path("0.ply").read_bytes() != Path("0.5.ply").read_bytes()
     assert cli.info("pond.onnx")["count"] == 96 * 96
     assert "Export it first" in cli.error("import", "pond.onnx", "-o", "pond.scan")
 

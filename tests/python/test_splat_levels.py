@@ -87,6 +87,13 @@ def test_a_splat_budget_raises_the_pixel_error(ball, device):
     assert np.isfinite(np.asarray(frame.depth)[60:180, 100:220]).all()
 
 
+@pytest.mark.parametrize("look", [{"splat_scale": 0.3}, {"splat_opacity": 0.1}, {"mip_splatting": True}])
+def test_splats_with_a_changed_look_are_not_merged(ball, look):
+    scene = sl.Scene(**look)
+    scene.add(ball)
+    assert compare(scene, sl.Camera.pinhole(40, 30), sl.look_at((0, 0, -3), (0, 0, 0), "-y"))[1] == 1
+
+
 def test_levels_stream_from_a_file_and_export_leaves_them_out(ball, cli):
     scene = sl.Scene()
     scene.add(ball)

@@ -90,5 +90,16 @@ TEST_P(SplatLooks, SplatsCastShadowsAndTakeThemWhenAskedTo) {
   }
 }
 
+TEST_P(SplatLooks, AFloorOfSplatsDoesNotShadeItselfUnderALowSun) {
+  Scene scene = make_scene();
+  change(scene, [](Settings& settings) { settings.shadows = true, settings.sun = {70, 8}; });
+  ObjectSettings receiving;
+  receiving.lighting = Lighting::shadows;
+  scene.add(sheet(3, 0), receiving);
+  const Pictures color =
+      scene.render(Camera::orthographic(100, 100, 5), look_at({0, 0, 9}, {}), {ColorFormat::linear}).color.on_host();
+  for (int i = 0; i < 100 * 100; ++i) ASSERT_NEAR(color.floats()[3 * i], 1, 0.05) << i;
+}
+
 }  // namespace
 }  // namespace scanlight::test

@@ -175,15 +175,19 @@ class SplatTile {
   static Ints lane_row() { return lane_index() >> kBlockWidthBits; }
 
   /// Appends the open blocks that a splat reaches, each below the splat's number.
-  SL_HD std::int32_t* list_blocks(const ProjectedSplat<float>& splat, int number, const Rect& blocks, std::int32_t* end) const {
-    const ProjectedSplat<Floats> spread{splat.x, splat.y, splat.u_per_x, splat.u_per_y, splat.v_per_y, splat.log2_opacity};
-    static constexpr std::int32_t kBits[] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+  SL_HD std::int32_t* list_blocks(const ProjectedSplat<float>& splat, int number, const Rect& blocks,
+                                  std::int32_t* end) const {
+    const ProjectedSplat<Floats> spread{splat.x,       splat.y,       splat.u_per_x,
+                                        splat.u_per_y, splat.v_per_y, splat.log2_opacity};
+    static constexpr std::int32_t kBits[] = {1,   2,   4,    8,    16,   32,   64,    128,
+                                             256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
     const Ints lane_bit = fetch(kBits, Run{});
     for (int row = blocks.y0; row <= blocks.y1; row += kBlockHeight) {
       for (int column = blocks.x0; column <= blocks.x1; column += kBlockWidth) {
         const Ints x = lane_column() + column, y = lane_row() + row;
         const Floats left = to_float((x << kBlockWidthBits) + x0_), top = to_float((y << kBlockHeightBits) + y0_);
-        const Masks wanted = x <= blocks.x1 && y <= blocks.y1 && (lane_bit & static_cast<int>(open_from(column, row))) != 0 &&
+        const Masks wanted = x <= blocks.x1 && y <= blocks.y1 &&
+                             (lane_bit & static_cast<int>(open_from(column, row))) != 0 &&
                              spread.reaches({left, top, left + (kBlockWidth - 1.0F), top + (kBlockHeight - 1.0F)});
         compress(end, wanted, (y << (kTileWidthBits - kBlockWidthBits)) + x + (number << 16));
         end += count_bits(lane_bits(wanted));
