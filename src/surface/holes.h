@@ -42,13 +42,15 @@ struct Rim {
   F distance_px = 0, depth_m = kInfinity, radius_m = 0;
 
   template <class Index>
-  SL_HD Rim(const Lens& lens, const Neighbourhood<Index>& around, const MaskOf<F>& wanted, const F& own_depth_m, int dx,
-            int dy) {
+  SL_HD Rim(const Lens& lens, const Neighbourhood<Index>& around, const MaskOf<F>& wanted, const F& own_depth_m,
+            const F& enclosing_m, int dx, int dy) {
+    // What shows through the gap may slope steeply towards the eye, and must not be taken for the rim.
+    const F farthest_m = fma(own_depth_m, F(0.75F), enclosing_m * 0.25F);
     for (int step = 1; step <= around.kFarthest && any(wanted && depth_m == kInfinity); step += (step + 1) / 2) {
       const F there_m = around.depth_m(dx * step, dy * step), radius = around.radius_m(dx * step, dy * step);
       // More than the inside of a crease would explain.
       const F lead_m = fma(lens.metres_per_pixel(there_m), F(2.0F * static_cast<float>(step)), radius * 1.5F);
-      const MaskOf<F> found = depth_m == kInfinity && there_m + lead_m < own_depth_m;
+      const MaskOf<F> found = depth_m == kInfinity && there_m + lead_m < own_depth_m && there_m < farthest_m;
       distance_px = select(found, F(static_cast<float>(step)), distance_px);
       radius_m = select(found, radius, radius_m);
       depth_m = select(found, there_m, depth_m);
@@ -81,8 +83,8 @@ SL_HD F find_holes(const Lens& lens, const SolidOptions& options, const Neighbou
   F lines = 0, nearness = 0;
   for (int line = 0; line < 4 && any(wanted); ++line) {
     const int dx = line == 1 ? 0 : 1, dy = line == 0 ? 0 : line == 3 ? -1 : 1;
-    const Rim<F> a(lens, around, wanted, own_depth_m, dx, dy),
-        b(lens, around, wanted && a.depth_m < kInfinity, own_depth_m, -dx, -dy);
+    const Rim<F> a(lens, around, wanted, own_depth_m, enclosing_m, dx, dy),
+        b(lens, around, wanted && a.depth_m < kInfinity, own_depth_m, enclosing_m, -dx, -dy);
     const F span_px = a.distance_px + b.distance_px, pixel_m = lens.metres_per_pixel(min(a.depth_m, b.depth_m));
     // The gap itself is a pixel narrower than the span, and a gap of one pixel may be as narrow as any.
     const F open = max(span_px - 2.0F, F(0)) * reciprocal(span_px), step_m = abs(a.depth_m - b.depth_m);
