@@ -82,6 +82,7 @@ Surface shape_of(const Meshes& meshes) {
 Meshes simplify_with_peer(Meshes meshes, double error_m) {
   for (Mesh& mesh : meshes) {
     std::vector<Vec3f> positions;
+    positions.reserve(mesh.positions.size());
     for (const Double3& position : mesh.positions) positions.push_back(cast<float>(to_vec(position)));
     Index* const indices = mesh.triangles.data()->data();
     mesh.triangles.resize(meshopt_simplify(indices, indices, 3 * mesh.triangles.size(), &positions[0].x,

@@ -71,7 +71,7 @@ SplatArrays on_host(SplatArrays arrays) {
   return arrays;
 }
 
-Asset make_live_asset(SplatSource source, bool per_view, std::string name, std::optional<Axis> stated_up,
+Asset make_live_asset(SplatSource source, bool per_view, const std::string& name, std::optional<Axis> stated_up,
                       double scale) {
   const SplatArrays first = source({});
   check(first);

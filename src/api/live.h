@@ -14,7 +14,7 @@ struct LiveState {
   std::shared_ptr<const PagedAsset> layout;  ///< Of the page that a renderer makes of them.
 };
 
-Asset make_live_asset(SplatSource source, bool per_view, std::string name, std::optional<Axis> stated_up = {},
+Asset make_live_asset(SplatSource source, bool per_view, const std::string& name, std::optional<Axis> stated_up = {},
                       double scale = 1);
 
 /// The same arrays, with those on a GPU copied to the host.

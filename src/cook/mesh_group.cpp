@@ -154,6 +154,7 @@ ReducedGroup reduce_group(std::span<Orphan* const> group, std::span<const std::u
   // One step more stands for rounding to the grid, and sets every coarse level apart from full detail.
   Detail detail{.error_m = static_cast<float>((max(worst_error(surface), earlier) + 1) * grid.step_m.x)};
   std::vector<Sphere> spheres;
+  spheres.reserve(reduced.drafts.size() + group.size());
   for (const Draft& draft : reduced.drafts) spheres.push_back(draft.cluster.own.sphere);
   for (const Orphan* orphan : group) {
     spheres.push_back(orphan->draft->cluster.own.sphere);

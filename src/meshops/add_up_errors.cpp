@@ -2,6 +2,7 @@
 // Manocha and Olano 1997). If the faces before and after are both height fields over one polygon, their difference is
 // piecewise linear, and is largest at a vertex or where two edges cross. Other fans take the general proof.
 
+#include <algorithm>
 #include <optional>
 
 #include "meshops/collapse.h"

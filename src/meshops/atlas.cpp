@@ -50,6 +50,7 @@ std::vector<Chart> grow_charts(const Surface& surface, std::vector<Index>& chart
   constexpr double kLeastCosine = 0.5;
   const Topology topology(surface);
   std::vector<Vec3d> normals;
+  normals.reserve(surface.faces.size());
   for (const Face& face : surface.faces) normals.push_back(area_normal(surface.corners(face)));
   std::vector<Index> seeds(normals.size());
   std::iota(seeds.begin(), seeds.end(), 0);

@@ -4,6 +4,8 @@
 // seam keeps its own. Any other corner keeps what it has. The result is then compared with the old faces at a sample in
 // each, and the difference is expressed as a length, so that one limit serves shape and appearance alike.
 
+#include <utility>
+
 #include "meshops/collapse.h"
 
 namespace scanlight::meshops {

@@ -1,6 +1,7 @@
 #include "meshops/collapse.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace scanlight::meshops {
 

@@ -1,5 +1,7 @@
 #include "meshops/cover.h"
 
+#include <algorithm>
+
 namespace scanlight::meshops {
 
 Vec3d Cover::Piece::centre() const {

@@ -4,6 +4,8 @@
 // out is cut off, and finds a triangle of its own.
 #pragma once
 
+#include <algorithm>
+
 #include "meshops/triangle.h"
 
 namespace scanlight::meshops {

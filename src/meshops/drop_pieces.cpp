@@ -1,6 +1,7 @@
 // Collapses never remove a whole piece, such as a screw. It may go if it is thin and the rest of its part covers it.
 
 #include <algorithm>
+#include <utility>
 
 #include "meshops/reducer.h"
 

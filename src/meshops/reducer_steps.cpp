@@ -1,6 +1,7 @@
 // Choosing, checking and applying one collapse.
 
 #include <algorithm>
+#include <utility>
 
 #include "meshops/reducer.h"
 

@@ -1,6 +1,7 @@
 #include "meshops/topology.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace scanlight::meshops {
 namespace {

@@ -1,6 +1,8 @@
 // The order of a frame's stages, written once for every executor.
 #pragma once
 
+#include <algorithm>
+
 #include "light/shade.h"
 #include "pipeline/renderer.h"
 #include "pipeline/shadow_stage.h"

@@ -1,6 +1,8 @@
 // A Renderer on any executor: it divides a request into batches.
 #pragma once
 
+#include <algorithm>
+
 #include "lod/select.h"
 #include "pipeline/batch_stages.h"
 #include "pipeline/budget.h"
