@@ -93,7 +93,7 @@ void refuse_if_empty(const Scene& scene, const Arguments& arguments) {
 
 void write_stats(const fs::path& path, const Json& stats) {
   if (!path.empty() && !(std::ofstream(path) << dump(stats) << '\n' << std::flush))
-    throw Error(path.string() + ": cannot be written.");  // NOLINT(performance-avoid-endl)
+    throw Error(path.string() + ": cannot be written.");
 }
 
 void run_info(const Arguments& arguments) {

@@ -1,6 +1,6 @@
 // A scene to one file, a page at a time.
 
-#include "api/live.h"
+#include "api/mesh_source.h"
 #include "api/scene_state.h"
 #include "api/unpack.h"
 #include "base/fail.h"
@@ -189,11 +189,8 @@ std::vector<std::string> Scene::export_to(const std::filesystem::path& path, con
     }
   }
   World world;
+  world.instances = instances_of(*this);
   const Axis up = state_->up(state_->settings);
-  for (const Object& object : state_->objects) {
-    const std::shared_ptr<const PagedAsset> pages = pages_at(object.state().data(), state_->settings.clock);
-    if (pages->info().count > 0) world.instances.push_back({pages, object.state().world_from_asset(up)});
-  }
   if (world.instances.empty()) fail_in(path, "was not written, because the scene is empty.");
   return state_->arena.execute([&] { return Exporter(world, up, path, progress).run(); });
 }

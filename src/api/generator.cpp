@@ -11,6 +11,7 @@
 #include "api/setting_text.h"
 #include "base/fail.h"
 #include "base/file.h"
+#include "io/common/text.h"
 
 namespace scanlight {
 namespace {
@@ -32,9 +33,9 @@ const Ort::Env& runtime(const fs::path& model) {
   return *environment;
 }
 
-bool has_any(std::string name, std::initializer_list<std::string_view> parts) {
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string::npos; });
+bool has_any(std::string_view name, std::initializer_list<std::string_view> parts) {
+  const std::string lower = io::to_lower(name);
+  return std::ranges::any_of(parts, [&](std::string_view part) { return lower.find(part) != std::string::npos; });
 }
 
 /// Column after column, to clip space: x and y from -1 to 1 across and down the picture, and depth from 0 to 1.
