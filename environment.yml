@@ -43,6 +43,9 @@ dependencies:
   - fast_float=8
   - fmt=12
   - indicators=2.3
+  # The viewer's server, and the tools that check its page
+  - cpp-httplib=0.43
+  - nodejs=22
   # Generators; loaded on demand
   - onnxruntime-cpp=1.24=*cpu
   # Python
