@@ -264,6 +264,7 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
       {"splats-100M", splat_world},
       {"inputs", write_inputs},
       {"terrain-20M", [](Run& run) { write_terrain(run.options.keep / "terrain-20M.las", 20'000'000); }},
+      {"terrain-200M", [](Run& run) { write_terrain(run.options.keep / "terrain-200M.las", 200'000'000); }},
       {"terrain-1B", [](Run& run) { write_terrain(run.options.keep / "terrain-1B.las", 1'000'000'000); }},
       {"nothing", [](Run&) {}},  // Succeeds if the device can be used.
   };

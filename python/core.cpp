@@ -110,6 +110,7 @@ void bind_scene(nb::module_& module) {
           "up", [](const Scene& scene) { return to_string(scene.up()); }, Released())
       .def("notes", &Scene::notes, Released())
       .def("device_name", &Scene::device_name, Released())
+      .def("save", &Scene::save, Released())
       .def("compose", &Scene::compose, Released())
       .def(
           "export_to",

@@ -27,6 +27,8 @@ struct Outputs {
   bool depth = true;
   bool normals = false, labels = false, filled = false, range = false;
   std::vector<Destination> into;
+  /// If not, pages are read in the background, and until one is there its part is drawn coarser.
+  bool wait_for_pages = true;
 };
 
 enum class SampleType { uint8, uint16, float32 };
@@ -81,6 +83,7 @@ struct Frame {
   double milliseconds = 0;  ///< For the whole batch, from the call to finished outputs on the device.
   int passes = 0;
   std::uint64_t pages_read = 0;
+  std::uint64_t pages_pending = 0;  ///< Those that were not waited for, and that a later frame will have.
   std::uint64_t resident_bytes = 0;
   /// The most by which the count of some live splats exceeded their capacity, to which it was clamped.
   std::uint64_t splats_over_capacity = 0;

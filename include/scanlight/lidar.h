@@ -41,6 +41,7 @@ struct SCANLIGHT_API Lidar : LidarSettings {
   std::vector<Beam> beams;  ///< By ring.
   std::shared_ptr<const ScanPattern> pattern;
   double firing_rate = 10240;  ///< Columns a second, unless `columns` is set.
+  std::string source;          ///< The preset or file that load() read.
 
   /// A preset such as "vlp16", or a Velodyne YAML, Ouster JSON, Hesai CSV or Livox CSV file.
   static Lidar load(const std::filesystem::path& preset_or_file);
@@ -49,7 +50,10 @@ struct SCANLIGHT_API Lidar : LidarSettings {
   int ring_count() const;
   int column_count() const;
 
-  friend bool operator==(const Lidar&, const Lidar&) = default;
+  friend bool operator==(const Lidar& a, const Lidar& b) {
+    return static_cast<const LidarSettings&>(a) == b && a.beams == b.beams && a.pattern == b.pattern &&
+           a.firing_rate == b.firing_rate;
+  }
 };
 
 struct ScanOutputs {

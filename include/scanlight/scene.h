@@ -100,6 +100,11 @@ class SCANLIGHT_API Scene {
   /// of one kind. Returns a sentence for each thing that the format could not keep.
   std::vector<std::string> export_to(const std::filesystem::path& path, const Progress& progress = {}) const;
 
+  /// Writes a scene file. Every asset, trajectory and lidar must have come from a file or a preset.
+  void save(const std::filesystem::path& path) const;
+  /// Rises with every change to the settings, the objects or the lights.
+  std::uint64_t revision() const;
+
   struct State;
   State& state() const { return *state_; }
 

@@ -114,6 +114,7 @@ struct SCANLIGHT_API Settings : Look {
   PointNormals point_normals = PointNormals::imported;
   int normal_smoothing = 0;
   bool sky_blend = false;
+  bool show_levels = false;
   double range_error = 0;
 };
 

@@ -278,5 +278,9 @@ class Scene(_settings.SettingsAsAttributes):
         """Writes all objects, with their poses applied, to one file. Returns what the format could not keep."""
         return self._core.export_to(path)
 
+    def save(self, path: Path) -> None:
+        """Writes a scene file. Every asset, trajectory and lidar must have come from a file or a preset."""
+        self._core.save(path)
+
     def __repr__(self) -> str:
         return f"<scanlight.Scene of {len(self.objects)} objects>"

@@ -15,6 +15,8 @@ struct Asset::State {
   double scale = 1;
   std::shared_ptr<const struct LiveState> live;  ///< If set, `paged` only describes them as they first were.
   std::function<Bytes()> read_collider;          ///< Empty if it holds none.
+  std::filesystem::path file;  ///< Absolute; empty unless load() gives this asset for it and `reading`.
+  LoadSettings reading;
 };
 
 /// Data this far from the origin is in survey coordinates, where z is up.

@@ -48,10 +48,11 @@ double turn_of(const Mat3d& m) {
 
 class Exposure {
  public:
-  Exposure(Scene::State& scene, const Camera& camera, const Settings& settings, Frame& frame)
+  Exposure(Scene::State& scene, const Camera& camera, const Settings& settings, bool wait_for_pages, Frame& frame)
       : scene_(scene),
         camera_(camera),
         settings_(settings),
+        wait_for_pages_(wait_for_pages),
         frame_(frame),
         lens_(to_lens(camera, settings.supersample)) {}
   Exposure(const Exposure&) = delete;
@@ -103,9 +104,11 @@ class Exposure {
          .point_budget = settings_.point_budget ? std::optional(*settings_.point_budget / parts) : std::nullopt,
          .splat_budget = settings_.splat_budget ? std::optional(*settings_.splat_budget / parts) : std::nullopt,
          .supersample = settings_.supersample,
-         .pictures = out});
+         .pictures = out,
+         .wait_for_pages = wait_for_pages_});
     frame_.passes += result.passes;
     frame_.pages_read += result.pages_read;
+    frame_.pages_pending += result.pages_pending;
     frame_.resident_bytes = result.resident_bytes;
     frame_.splats_over_capacity = max(frame_.splats_over_capacity, result.splats_over_capacity);
     for (const ViewReport& report : result.views) {
@@ -231,6 +234,7 @@ class Exposure {
   Scene::State& scene_;
   const Camera& camera_;
   const Settings& settings_;
+  bool wait_for_pages_;
   Frame& frame_;
   Lens lens_;
   bool with_shadows_ = false, unfinished_ = false;
@@ -256,7 +260,7 @@ Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, c
     scene->panorama_file = settings.environment;
   }
   Frame frame{.views = std::vector<ViewStats>(count)};
-  Exposure exposure(*scene, camera, settings, frame);
+  Exposure exposure(*scene, camera, settings, outputs.wait_for_pages, frame);
   const auto place = [&]<class T>(bool wanted, Pictures& pictures, Content content, int channels, T /*sample*/) -> T* {
     if (!wanted) return nullptr;
     pictures = {count, camera.height, camera.width, channels, content, static_cast<SampleType>(sizeof(T) / 2)};

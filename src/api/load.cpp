@@ -81,13 +81,7 @@ std::shared_ptr<const PagedAsset> open_if_cached(const fs::path& entry) {
   }
 }
 
-}  // namespace
-
-Asset load(const fs::path& input, const LoadSettings& settings, const Resources& resources, const Progress& progress) {
-  return load_tiles({input}, settings, resources, progress);
-}
-
-Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resources& resources,
+Asset read_asset(const Paths& inputs, const LoadSettings& settings, const Resources& resources,
                  const Progress& progress) {
   if (inputs.size() == 1 && is_generator(inputs[0])) return load_generator(inputs[0], settings, resources);
   if (inputs.size() == 1 && is_scan_file(inputs[0])) {
@@ -112,6 +106,24 @@ Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resour
   return make_asset(std::move(paged), listed.name);
 }
 
+Asset with_source(const Asset& asset, const fs::path& file, const LoadSettings& reading) {
+  Asset::State state = asset.state();
+  state.file = fs::absolute(file), state.reading = reading;
+  return Asset(std::make_shared<const Asset::State>(std::move(state)));
+}
+
+}  // namespace
+
+Asset load(const fs::path& input, const LoadSettings& settings, const Resources& resources, const Progress& progress) {
+  return load_tiles({input}, settings, resources, progress);
+}
+
+Asset load_tiles(const Paths& inputs, const LoadSettings& settings, const Resources& resources,
+                 const Progress& progress) {
+  const Asset asset = read_asset(inputs, settings, resources, progress);
+  return inputs.size() == 1 ? with_source(asset, inputs[0], settings) : asset;
+}
+
 Asset import_asset(const Paths& inputs, const fs::path& output, const LoadSettings& settings,
                    const Resources& resources, const Progress& progress) {
   // More would hardly be quicker, since the system caches the temporary file too.
@@ -123,8 +135,8 @@ Asset import_asset(const Paths& inputs, const fs::path& output, const LoadSettin
     const std::unique_ptr<AssetWriter> writer = write_to_scan_file(output);
     const CookOptions options{min(host_memory_bytes(resources) / 2, kMostHeldBytes), fs::absolute(output).parent_path(),
                               progress};
-    return make_asset(Intake(listed.files, settings, options, std::move(listed.notes)).finish(*writer),
-                      output.string());
+    const auto paged = Intake(listed.files, settings, options, std::move(listed.notes)).finish(*writer);
+    return with_source(make_asset(paged, output.string()), output, {});
   });
 }
 

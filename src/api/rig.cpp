@@ -12,12 +12,14 @@
 namespace scanlight {
 
 Lidar Lidar::load(const std::filesystem::path& preset_or_file) {
-  if (std::optional<Lidar> preset = lidar_preset(preset_or_file.string())) return *preset;
+  const auto from = [](Lidar lidar, std::string source) { return lidar.source = std::move(source), lidar; };
+  if (std::optional<Lidar> preset = lidar_preset(preset_or_file.string())) return from(*preset, preset_or_file);
   if (std::error_code absent; !preset_or_file.has_extension() && !std::filesystem::exists(preset_or_file, absent)) {
     fail_usage("there is no lidar preset or file {:?}. Did you mean {}?", preset_or_file.string(),
                nearest_name(preset_or_file.string(), presets()));
   }
-  return io::read_lidar(preset_or_file);
+  const Lidar lidar = io::read_lidar(preset_or_file);
+  return from(lidar, std::filesystem::absolute(preset_or_file));
 }
 
 std::vector<std::string> Lidar::presets() { return lidar_preset_names(); }

@@ -13,19 +13,6 @@
 namespace scanlight {
 namespace {
 
-Affine3d pose_from(const ObjectSettings& settings) {
-  return to_affine(to_pose(
-      {rotation_from_angles(to_vec(settings.rotation)) * diagonal(to_vec(settings.scale)), to_vec(settings.position)}));
-}
-
-void check_for(const Asset& asset, const ObjectSettings& settings) {
-  check(settings);
-  const Kind kind = asset.state().paged->info().kind;
-  if (settings.clip_box && kind != Kind::splats)
-    fail_usage("{}: clip_box cuts only splats, and this is {}.", asset.name(),
-               kind == Kind::mesh ? "a mesh" : "points");
-}
-
 /// Objects that stay where their files put them must agree on what those coordinates mean.
 void check_same_crs(const Object::State& added, std::span<const Object> others) {
   const auto crs_of = [](const Object::State& object) -> std::string_view {
@@ -44,6 +31,11 @@ void check_same_crs(const Object::State& added, std::span<const Object> others) 
 
 }  // namespace
 
+Affine3d pose_from(const ObjectSettings& settings) {
+  return to_affine(to_pose(
+      {rotation_from_angles(to_vec(settings.rotation)) * diagonal(to_vec(settings.scale)), to_vec(settings.position)}));
+}
+
 Asset Object::asset() const { return state_->asset; }
 
 Pose Object::pose() const {
@@ -55,6 +47,7 @@ void Object::set_pose(const Pose& pose) {
   const std::scoped_lock lock(*state_->mutex);
   state_->world_from_object = to_affine(pose);
   state_->trajectory.reset();
+  ++state_->edits;
 }
 
 std::optional<Trajectory> Object::trajectory() const {
@@ -66,6 +59,7 @@ void Object::set_trajectory(const std::optional<Trajectory>& trajectory) {
   const std::scoped_lock lock(*state_->mutex);
   if (!state_->trajectory) state_->trajectory_from_object = state_->world_from_object.linear;
   state_->trajectory = trajectory;
+  ++state_->edits;
   state_->move_to({});
 }
 
@@ -75,7 +69,7 @@ ObjectSettings Object::settings() const {
 }
 
 void Object::set_settings(const ObjectSettings& settings) {
-  check_for(state_->asset, settings);
+  check(settings);
   const std::scoped_lock lock(*state_->mutex);
   if (pose_from(settings) != pose_from(state_->settings)) {
     state_->world_from_object = pose_from(settings);
@@ -83,16 +77,18 @@ void Object::set_settings(const ObjectSettings& settings) {
     state_->move_to({});
   }
   state_->settings = settings;
+  ++state_->edits;
 }
 
 Scene::Scene(const Resources& resources) : state_(std::make_shared<State>(resources)) {}
 
 Object Scene::add(const Asset& asset, const ObjectSettings& settings, const std::optional<Pose>& pose) {
-  check_for(asset, settings);
+  check(settings);
   const std::scoped_lock lock(*state_->mutex);
   const Object object(
       std::make_shared<Object::State>(state_->mutex, asset, settings, pose ? to_affine(*pose) : pose_from(settings)));
   check_same_crs(object.state(), state_->objects);
+  object.state().serial = ++state_->edits;
   return state_->objects.emplace_back(object);
 }
 
@@ -115,6 +111,7 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
   }
   state_->settings = file.settings;
   state_->shot = file.shot;
+  if (before.empty()) state_->first_file = std::filesystem::absolute(input), state_->first_reading = settings;
   state_->lights.insert(state_->lights.end(), file.lights.begin(), file.lights.end());
   return {state_->objects.begin() + std::ssize(before), state_->objects.end()};
 }
@@ -122,6 +119,7 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
 void Scene::remove(const Object& object) {
   const std::scoped_lock lock(*state_->mutex);
   if (std::erase(state_->objects, object) == 0) fail_usage("that object is not in this scene.");
+  state_->edits += object.state().edits + 1;
   state_->world.instances.clear();
   state_->casters.instances.clear();
 }
@@ -140,6 +138,7 @@ void Scene::set_lights(const std::vector<Light>& lights) {
   for (const Light& light : lights) check(light);
   const std::scoped_lock lock(*state_->mutex);
   state_->lights = lights;
+  ++state_->edits;
 }
 
 Settings Scene::settings() const {
@@ -151,6 +150,14 @@ void Scene::set_settings(const Settings& settings) {
   check(settings);
   const std::scoped_lock lock(*state_->mutex);
   state_->settings = settings;
+  ++state_->edits;
+}
+
+std::uint64_t Scene::revision() const {
+  const std::scoped_lock lock(*state_->mutex);
+  std::uint64_t edits = state_->edits;
+  for (const Object& object : state_->objects) edits += object.state().edits;
+  return edits;
 }
 
 Shot Scene::shot() const {

@@ -12,7 +12,10 @@
 
 namespace scanlight {
 
-struct Trajectory::State : Track {};
+struct Trajectory::State : Track {
+  std::filesystem::path file;  ///< Absolute; empty unless it is just as it was read from there.
+  TrajectorySettings reading;
+};
 struct FacetPlan;
 struct LidarRays;
 
@@ -23,6 +26,8 @@ struct Object::State {
   Affine3d world_from_object;
   std::optional<Trajectory> trajectory;
   Mat3d trajectory_from_object;
+  std::uint64_t serial = 0;  ///< No other object of its scene ever has the same.
+  std::uint64_t edits = 0;
 
   /// Sets the pose from the trajectory, if there is one.
   void move_to(const std::optional<double>& time_s, double later_s = 0) {
@@ -48,6 +53,10 @@ struct Scene::State {
   Settings settings;
   Shot shot;
   std::vector<Sensor> sensors;
+  std::uint64_t edits = 0;  ///< Besides those that its objects count.
+  /// The scene file that was its first input, and how that was read.
+  std::filesystem::path first_file;
+  LoadSettings first_reading;
 
   Axis up(const Settings& with) const;
   /// The outline of every object's bulk, in the world.
@@ -74,6 +83,8 @@ struct Scene::State {
   std::optional<std::string> panorama_file;  ///< Of world.panorama.
 };
 
+/// From its position, rotation and scale.
+Affine3d pose_from(const ObjectSettings& settings);
 /// Checks that a pose is finite, affine and not singular.
 Affine3d to_affine(const Pose& pose);
 Pose to_pose(const Affine3d& affine);

@@ -48,7 +48,8 @@ Table<G> with_look(Table<G> table) {
           field<G>("kernel_size", &Look::kernel_size, "PX2",
                    "The variance of the splats' filter, in square pixels. Default: 0.3.", {0.01, 100}),
           field<G>("clip_box", &Look::clip_box, "MIN,MAX",
-                   "Only splats between these corners are drawn: X,Y,Z twice, in metres, in their file's axes."),
+                   "Cuts away what lies outside these corners: X,Y,Z twice, in metres. An object's own is in its "
+                   "file's axes; the scene's is in the world's, and spares objects on trajectories."),
           field<G>("reveal", &Look::reveal, "SECONDS",
                    "Splats grow in, outwards from a centre, until the clock reaches this. Default: off.", {1e-9, 1e12}),
           field<G>("reveal_center", &Look::reveal_center, "X,Y,Z", "In their file's axes. Default: their middle."),
@@ -139,6 +140,8 @@ Table<Settings> make_table(const Settings& /*tag*/) {
       field<G>("normal_smoothing", &G::normal_smoothing, "PX", "Solid: the distance over which normals are averaged.",
                {0, 31}),
       field<G>("sky_blend", &G::sky_blend, "on|off", "Softens outlines by blending them with the sky behind."),
+      field<G>("show_levels", &G::show_levels, "on|off",
+               "Colours everything by its level of detail: white for full detail, and a new hue as the error doubles."),
       field<G>("range_error", &G::range_error, "M",
                "Lidar: how far a level of detail may stray from the full data; 0 is full detail.", {0, 1e6}),
   });

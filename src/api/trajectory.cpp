@@ -20,7 +20,7 @@ Trajectory::Trajectory(const std::vector<double>& times, const std::vector<Pose>
 
 Trajectory Trajectory::load(const std::filesystem::path& path, const TrajectorySettings& settings) {
   check(settings);
-  State state{io::read_trajectory(path, settings.trajectory_rate)};
+  State state{{io::read_trajectory(path, settings.trajectory_rate)}, std::filesystem::absolute(path), settings};
   if (settings.trajectory_axes == TrajectoryAxes::camera) state.mount.linear = transpose(kBodyFromOptical);
   return Trajectory(std::make_shared<const State>(std::move(state)));
 }
@@ -38,6 +38,7 @@ Pose Trajectory::at(double time) const {
 
 Trajectory Trajectory::mounted(const Pose& rig_from_sensor) const {
   State state = *state_;
+  state.file.clear();
   state.mount = state.mount * sensor_pose(rig_from_sensor);
   return Trajectory(std::make_shared<const State>(std::move(state)));
 }

@@ -75,6 +75,7 @@ Appearance appearance_of(const AssetInfo& info, const ObjectSettings& own, const
           .lighting = look.lighting.value_or(holds_light ? Lighting::unlit : Lighting::full),
           .colorize = colorize_for(info, look.colorize.value_or(Colorize::colors)),
           .cones = look.points == PointMode::cones,
+          .shows_levels = settings.show_levels,
           .point_size = technique == Technique::dots ? dot_size(look, settings.supersample) : disc_size(look, 1),
           .lowest_intensity = static_cast<float>(highest > lowest ? lowest : lowest - 1),
           .intensity_scale = 1.0F / static_cast<float>(max(highest - lowest, 1)),
@@ -102,17 +103,11 @@ bool levels_hold(const Asset::State& data, const SplatLook& look) {
 
 SplatLook splat_look(const Asset::State& data, const Look& look, double clock) {
   const Grid& grid = (data.live ? data.live->layout : data.paged)->info().grid;
-  const auto from_grid_m = [&](const Double3& in_file_m) { return to_vec(in_file_m) / data.scale - grid.origin_m; };
   SplatLook splats{.scale = static_cast<float>(look.splat_scale.value_or(1)),
                    .opacity = static_cast<float>(look.splat_opacity.value_or(1)),
                    .filter = static_cast<float>(look.kernel_size.value_or(kSplatFilter)),
                    .most_degree = look.max_sh_degree.value_or(kMaxShDegree),
-                   .antialiased = look.mip_splatting.value_or(is_flagged_antialiased(data)),
-                   .clipped = look.clip_box.has_value()};
-  if (look.clip_box) {
-    splats.clip_cells = {from_grid_m(look.clip_box->min) / grid.step_m.x,
-                         from_grid_m(look.clip_box->max) / grid.step_m.x};
-  }
+                   .antialiased = look.mip_splatting.value_or(is_flagged_antialiased(data))};
   if (!look.reveal || clock >= *look.reveal) return splats;
   const std::shared_ptr<const PagedAsset> survey =
       look.reveal_center && look.reveal_extent ? data.paged : survey_at(data, clock);
@@ -127,6 +122,22 @@ SplatLook splat_look(const Asset::State& data, const Look& look, double clock) {
       static_cast<float>(SplatLook::kRevealSpan / (look.reveal_extent ? *look.reveal_extent / data.scale : extent_m));
   splats.reveal_phase = static_cast<float>((SplatLook::kRevealSpan + 1) * clock / *look.reveal);
   return splats;
+}
+
+/// A moving object would meet the scene's box in another place for each ray of a lidar, so that box spares it.
+Clip clip_for(const Object::State& object, const Settings& settings, Axis up) {
+  const Asset::State& data = object.data();
+  const std::optional<ClipBox>& own = object.settings.clip_box;
+  const std::optional<ClipBox>& box = own || object.trajectory ? own : settings.clip_box;
+  if (!box) return {};
+  const Grid& grid = (data.live ? data.live->layout : data.paged)->info().grid;
+  const Affine3d box_from_grid = (own ? Affine3d{Mat3d{} * data.scale} : object.world_from_asset(up)) *
+                                 Affine3d{diagonal(grid.step_m), grid.origin_m};
+  // What lies on a face is kept, however it is rounded.
+  const Mat3d& axes = box_from_grid.linear;
+  const Vec3d slack_m = min(abs(axes.x) + abs(axes.y) + abs(axes.z), Vec3d{1e-3, 1e-3, 1e-3}) / 2.0;
+  return {axes, to_vec(box->min) - box_from_grid.translation - slack_m,
+          to_vec(box->max) - box_from_grid.translation + slack_m};
 }
 
 Sun sun_for(const Settings& settings) {
@@ -145,6 +156,7 @@ Affine3d Object::State::world_from_asset(Axis scene_up) const {
 Instance Scene::State::instance_of(const Object::State& object, const Settings& with, Axis axis,
                                    Appearance appearance) const {
   const Asset::State& data = object.data();
+  appearance.clip = clip_for(object, with, axis);
   if (appearance.technique == Technique::splats) {
     appearance.splats = splat_look(data, merged(object.settings, with), with.clock);
     if (!levels_hold(data, appearance.splats) && !object.settings.pixel_error && !with.splat_budget)

@@ -1,1 +1,1 @@
-scanlight_module(lod USES sl_scene)
+scanlight_module(lod USES sl_scene sl_stream)

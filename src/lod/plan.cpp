@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.h"
-#include "lod/select.h"
+#include "lod/holds.h"
 #include "scene/place.h"
 
 namespace scanlight {
@@ -16,7 +16,7 @@ CameraBox box_of(const Placement& placement, const PageBounds& bounds) {
 /// Whether some cluster within the bounds may be in the cut.
 bool may_be_in_cut(const Selector& selector, const PageBounds& bounds, const CameraBox& box) {
   if (selector.accepts(bounds.coarsest_parent)) return false;
-  if (bounds.least_error_m == 0) return true;
+  if (bounds.least_error_m == 0 || selector.placement.hold_count > 0) return true;
   const float reach_m = length(box.half_axes_m.x) + length(box.half_axes_m.y) + length(box.half_axes_m.z);
   return selector.accepts(bounds.least_error_m, bounds.least_radius_m,
                           (selector.depth_m(box.centre_m) + reach_m) * 1.001F);
@@ -33,6 +33,7 @@ std::uint64_t bytes_to_draw_splats(const PageInfo& page) {
 void Plan::clear() {
   splat_bytes_ = 0;
   views.clear();
+  holds.clear();
   placements.clear();
   lamps.clear();
   for (std::vector<PageUse>& list : uses) list.clear();
@@ -48,13 +49,18 @@ void Plan::add_view(const World& world, const Lens& camera, const Refinement& re
     Placement placement = place(instance, viewpoint.world_from_camera);
     placement.view = static_cast<int>(views.size());
     placement.object = object;
-    const Selector selector{lens, refinement, placement,
-                            instance.appearance.pixel_error_in_view(viewpoint.pixel_error)};
+    Selector selector{lens, refinement, placement, instance.appearance.pixel_error_in_view(viewpoint.pixel_error)};
+    if (residency != nullptr && !residency->waits() && !instance.live) {
+      placement.first_hold = static_cast<int>(holds.size());
+      hold_back(*residency, instance, selector, holds);
+      placement.hold_count = static_cast<int>(holds.size()) - placement.first_hold;
+      selector.holds = {holds.data(), std::ssize(holds)};
+    }
 
     std::vector<PageUse>& list = uses[static_cast<int>(technique)];
     const std::size_t earlier = list.size();
     Rect rect;
-    const bool full_detail = selector.pixel_error == 0 && refinement.min_size_px == 0;
+    const bool full_detail = selector.pixel_error == 0 && refinement.min_size_px == 0 && placement.hold_count == 0;
     const auto wanted = [&](const PageBounds& bounds, bool& wholly_in_view) {
       if (full_detail && (wholly_in_view || bounds.least_error_m > 0)) return bounds.least_error_m == 0;
       const CameraBox box = box_of(placement, bounds);

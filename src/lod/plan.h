@@ -20,8 +20,12 @@ struct Viewpoint {
   float pixel_error = 0;
 };
 
+class Residency;
+
 class Plan {
  public:
+  Residency* residency = nullptr;  ///< If it does not wait in this frame, views keep to the pages that it has.
+  std::vector<Detail> holds;
   std::vector<View> views;
   std::vector<Placement> placements;
   std::vector<Lamp> lamps;                             ///< For each view, the world's lights.

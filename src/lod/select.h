@@ -9,12 +9,21 @@
 
 namespace scanlight {
 
+/// If a parent does, so do its children.
+SL_HD bool lies_under(const Detail& detail, const Detail& hold) {
+  return detail.error_m <= hold.error_m &&
+         length(detail.sphere.centre - hold.sphere.centre) + detail.sphere.radius <= hold.sphere.radius;
+}
+
 /// What one view accepts of one object.
 struct Selector {
   const Lens& lens;
   const Refinement& refinement;
   const Placement& placement;
   float pixel_error;
+  /// What lies under one of the placement's holds is accepted too, so that its children, which are not in memory, are
+  /// not needed.
+  Span<const Detail> holds = {};
 
   SL_HD bool accepts(float error_m, float radius_m, float depth_m) const {
     const float pixel_m = lens.metres_per_pixel(depth_m);
@@ -24,6 +33,10 @@ struct Selector {
   SL_HD float depth_m(const Vec3f& point_m) const { return refinement.by_distance ? length(point_m) : point_m.z; }
 
   SL_HD bool accepts(const Detail& detail) const {
+    SL_NO_UNROLL
+    for (int i = 0; i < placement.hold_count; ++i) {
+      if (lies_under(detail, holds[placement.first_hold + i])) return true;
+    }
     const float nearest_m =
         depth_m(placement.camera_from_asset * detail.sphere.centre) - detail.sphere.radius * placement.stretch;
     return accepts(detail.error_m, detail.sphere.radius, nearest_m);
@@ -46,7 +59,7 @@ SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, Cam
 
 SL_HD Selector selector_for(const Pass& pass, const Draw& draw) {
   return {pass.lens, pass.refinement, *draw.placement,
-          draw.appearance->pixel_error_in_view(pass.views[draw.placement->view].pixel_error)};
+          draw.appearance->pixel_error_in_view(pass.views[draw.placement->view].pixel_error), pass.holds};
 }
 
 /// How many primitives of a cluster in the cut are drawn.
@@ -66,10 +79,8 @@ SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
   if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own)) return {};
 
   const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
-  if (draw.appearance->splats.clipped && (cluster.attributes & has_float_positions) == 0) {
-    const Box<float> kept = draw.clip_box();
-    if (max_component(max(kept.low - size, -kept.high)) > 0) return {};
-  }
+  const bool is_bounded = pass.technique != Technique::splats || (cluster.attributes & has_float_positions) == 0;
+  if (is_bounded && kept_of(draw.appearance->clip, cluster) == Kept::none) return {};
   Footprint footprint =
       footprint_of(pass.lens, *draw.appearance, placement.box_in_camera(cluster.origin, size, cluster.margin_m));
   // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.

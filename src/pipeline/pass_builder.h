@@ -14,7 +14,7 @@ class PassBuilder {
   Plan plan;
 
   /// With `counted`, passes add what they select to the engine's counters.
-  PassBuilder(Engine& engine, bool counted) : engine_(engine), counted_(counted) {}
+  PassBuilder(Engine& engine, bool counted) : engine_(engine), counted_(counted) { plan.residency = &engine.residency; }
 
   bool has(Technique technique) const { return !plan.of(technique).empty(); }
   Span<const View> views() const { return common_.views; }
@@ -28,7 +28,7 @@ class PassBuilder {
     for (const Instance& instance : world.instances) {
       appearances_.push_back(instance.appearance);
       appearances_.back().materials = engine_.residency.materials(*instance.asset);
-      has_alpha_masks = has_alpha_masks || instance.asset->has_alpha_masks();
+      has_alpha_masks = has_alpha_masks || instance.asset->has_alpha_masks() || instance.appearance.clip.is_on();
     }
     common_ = {.lens = lens,
                .environment = world.environment,
@@ -36,6 +36,7 @@ class PassBuilder {
                .views = view_buffer_.share(engine_.exec, std::span<const View>(plan.views)),
                .appearances = appearance_buffer_.share(engine_.exec, std::span<const Appearance>(appearances_)),
                .placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements)),
+               .holds = hold_buffer_.share(engine_.exec, std::span<const Detail>(plan.holds)),
                .has_alpha_masks = has_alpha_masks};
     if (!world.panorama.texels) return;
     common_.environment.panorama = engine_.residency.table(world.panorama.texels);
@@ -123,6 +124,7 @@ class PassBuilder {
   Buffer<Appearance> appearance_buffer_;
   Buffer<Placement> placement_buffer_;
   Buffer<Visit> visit_buffer_;
+  Buffer<Detail> hold_buffer_;
 };
 
 }  // namespace scanlight

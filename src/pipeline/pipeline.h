@@ -31,7 +31,7 @@ class Pipeline final : public Renderer {
   RenderResult render(const RenderRequest& request) override {
     Residency& residency = engine_.residency;
     const std::unique_ptr<Residency, decltype([](Residency* r) { r->settle(); })> settle_on_failure(&residency);
-    residency.start_frame();
+    residency.start_frame(request.wait_for_pages);
     engine_.live.start_frame();
     const std::uint64_t pages_before = residency.pages_read();
     viewpoints_.clear();
@@ -53,6 +53,7 @@ class Pipeline final : public Renderer {
     }
     residency.settle();
     result.splats_over_capacity = engine_.live.finish_frame();
+    result.pages_pending = residency.send_wishes();
     result.passes = engine_.passes;
     result.pages_read = residency.pages_read() - pages_before;
     result.resident_bytes = residency.resident_bytes();

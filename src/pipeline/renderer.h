@@ -26,6 +26,7 @@ struct RenderRequest {
   std::optional<std::uint64_t> point_budget, splat_budget;
   int supersample = 1;
   PicturePlanes pictures;  ///< Without range.
+  bool wait_for_pages = true;
 };
 
 struct ViewReport {
@@ -36,7 +37,7 @@ struct ViewReport {
 struct RenderResult {
   std::vector<ViewReport> views;
   int passes = 0;
-  std::uint64_t pages_read = 0, resident_bytes = 0, splats_over_capacity = 0;
+  std::uint64_t pages_read = 0, pages_pending = 0, resident_bytes = 0, splats_over_capacity = 0;
 };
 
 /// For one thread at a time.

@@ -44,7 +44,7 @@ class SensorStages final : public Sensors {
     for (const RayObject& object : request.objects) {
       TracedAssets::Entry& entry = assets_.of(object.instance, request.range_error_m);
       subjects_.push_back({&object, &entry, entry.coated ? residency_.materials(*object.instance.asset) : nullptr});
-      coated_ = coated_ || entry.coated;
+      coated_ = coated_ || entry.coated || object.instance.appearance.clip.is_on();
     }
 
     const int count = static_cast<int>(request.launches.size()), samples = request.spread > 0 ? kBeamSamples : 1;

@@ -98,6 +98,7 @@ struct DiscCluster {
   PointPlanes<const Word> planes;
   Affine3f camera_from_offset;
   Mat3f for_normals;
+  ClusterClip clip;
   float stretch, disc_scale, radius_m, bias;
   int count;  ///< Of the discs to draw, from the first.
 
@@ -105,6 +106,7 @@ struct DiscCluster {
       : planes(*draw.cluster, draw.words),
         camera_from_offset(draw.camera_from_offset()),
         for_normals(transpose(draw.placement->asset_from_camera)),
+        clip(draw.clip()),
         stretch(draw.placement->stretch),
         disc_scale(draw.appearance->point_size.disc_scale),
         radius_m(draw.appearance->point_size.radius_m),
@@ -126,8 +128,10 @@ struct DiscCluster {
     const F side = with_sign_of(F(1), -(lens.perspective ? dot(stored, point_m) : stored.z));
     const Vec3<F> centre_m = fma(stored, fma(planes.lift(word), own_radius_m, side * radius * -bias), point_m);
     const MaskOf<F> lone = planes.is_lone(word);
-    return {centre_m, stored * side, select(lone, Vec3<F>{F(0), F(0), F(-1)}, stored * side),
-            select(lone, max(radius, lens.metres_per_pixel(centre_m.z) * kLoneRadiusPx), radius)};
+    F drawn_m = select(lone, max(radius, lens.metres_per_pixel(centre_m.z) * kLoneRadiusPx), radius);
+    // A disc of no size covers nothing.
+    if (clip.cuts()) drawn_m = select(clip.keeps(to_float(planes.offset(index))), drawn_m, F(0));
+    return {centre_m, stored * side, select(lone, Vec3<F>{F(0), F(0), F(-1)}, stored * side), drawn_m};
   }
 };
 

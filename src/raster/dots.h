@@ -21,10 +21,14 @@ struct DotCluster {
   Affine3f image_from_offset;  ///< To the camera's frame, with x and y times the focal lengths.
   PointPlanes<const Word> planes;
   PointSize size;  ///< Its lengths are in pixels at a shrink of 1.
+  ClusterClip clip;
   bool one_pixel, cones;
 
   SL_HD DotCluster(const Lens& lens, const Draw& draw, const Footprint& footprint)
-      : planes(*draw.cluster, draw.words), size(draw.appearance->point_size), cones(draw.appearance->cones) {
+      : planes(*draw.cluster, draw.words),
+        size(draw.appearance->point_size),
+        clip(draw.clip()),
+        cones(draw.appearance->cones) {
     const Affine3f camera_from_offset = draw.camera_from_offset();
     const Vec3f focal{lens.focal.x, lens.focal.y, 1};
     const Mat3f& m = camera_from_offset.linear;
@@ -55,6 +59,7 @@ struct DotCluster {
     const ImagePoint<F> point = project(lens, planes.offset(index));
     const I x = floor_to_int(point.x), y = floor_to_int(point.y), identity = indices(index) + first_identity;
     MaskOf<F> active = in_use(index) && lens.in_range(point.depth_m);
+    if (clip.cuts()) active = active && clip.keeps(to_float(planes.offset(index)));
     sink(active && window.contains(x, y), x, y, point.depth_m, identity);
     if (one_pixel) return;
 

@@ -32,6 +32,7 @@ struct Placement {
   float stretch = 1;  ///< The most that the object's pose lengthens anything.
   bool mirrored = false;
   int view = 0, object = 0;
+  int first_hold = 0, hold_count = 0;
 
   template <class F>
   SL_HD Vec3<F> normal_in_camera(const Vec3<F>& normal) const {
@@ -68,11 +69,9 @@ struct Draw {
             camera_from_grid * cast<float>(cluster->origin - placement->anchor)};
   }
 
-  /// In steps of the grid from the cluster's origin.
-  SL_HD Box<float> clip_box() const {
-    const Box3d& cells = appearance->splats.clip_cells;
-    return {cast<float>(cells.low - cast<double>(cluster->origin)),
-            cast<float>(cells.high - cast<double>(cluster->origin))};
+  /// For points and triangles, whose positions lie within the cluster's bounds.
+  SL_HD ClusterClip clip() const {
+    return {kept_of(appearance->clip, *cluster) == Kept::all ? nullptr : &appearance->clip, cluster};
   }
 };
 
@@ -100,8 +99,9 @@ struct Pass {
   Span<const Appearance> appearances;
   Span<const Placement> placements;
   Span<const Visit> visits;
+  Span<const Detail> holds;  ///< Of the placements; see Selector.
   int candidate_count = 0;
-  bool has_alpha_masks = false;  ///< Whether any object's material has one.
+  bool has_alpha_masks = false;  ///< Whether any object's material has one, or a clip cuts it.
   Span<std::uint64_t> drawn;     ///< Primitives, per view.
 
   SL_HD Draw draw(const Visit& visit, int candidate) const {

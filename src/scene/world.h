@@ -7,6 +7,7 @@
 
 #include "format/asset.h"
 #include "scanlight/settings.h"
+#include "scene/clip.h"
 
 namespace scanlight {
 
@@ -25,8 +26,6 @@ struct SplatLook {
   float filter = 0.3F;  ///< Square pixels.
   int most_degree = 3;
   bool antialiased = false;
-  bool clipped = false;
-  Box3d clip_cells;  ///< On the asset's grid; splats whose centres lie outside are not drawn.
   /// A splat has grown to smoothstep(reveal_phase - its distance from the centre * reveal_per_m) of its size, where the
   /// second term stops at kRevealSpan.
   static constexpr float kRevealSpan = 5;
@@ -41,9 +40,10 @@ struct Appearance {
   Technique technique = Technique::triangles;
   Lighting lighting = Lighting::unlit;
   Colorize colorize = Colorize::colors;
-  bool cones = false;
+  bool cones = false, shows_levels = false;
   PointSize point_size;
   SplatLook splats;
+  Clip clip;
   float disc_bias = 0;  ///< In radii: how far discs and the depths of splats sink, away from the viewer.
   float lowest_intensity = 0, intensity_scale = 1;
   int label = 0;

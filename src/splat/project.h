@@ -3,6 +3,7 @@
 
 #include "format/splat_planes.h"
 #include "light/sky.h"
+#include "surface/level_color.h"
 
 namespace scanlight {
 
@@ -85,8 +86,9 @@ struct alignas(16) SplatCluster {
   Affine3f camera_from_offset;
   Mat3f camera_from_shape, asset_from_camera;
   float opacity_scale, filter, depth_bias;
-  bool antialiased, clipped, revealing;
-  Box<float> clip;
+  bool antialiased, revealing;
+  int plain_color;  ///< Bytes that take the place of every colour, unless negative.
+  ClusterClip clip;
   Vec3f reveal_centre_m;
   float reveal_phase, reveal_per_m;
 
@@ -104,10 +106,7 @@ struct alignas(16) SplatCluster {
     const Vec3<F> position = planes.position(index), centre_m = cast<F>(camera_from_offset) * position;
     Mat3<F> rows = transpose(cast<F>(camera_from_shape) * planes.shape(index));
     F opacity = planes.opacity(index) * opacity_scale;
-    if (clipped) {
-      const F outside = max_component(max(cast<F>(clip.low) - position, position - cast<F>(clip.high)));
-      opacity = select(outside > 0.0F, F(0), opacity);
-    }
+    if (clip.cuts()) opacity = select(clip.keeps(position), opacity, F(0));
     if (revealing) {
       const F behind = min(length(centre_m - cast<F>(reveal_centre_m)) * reveal_per_m, F(SplatLook::kRevealSpan));
       const F t = clamp(F(reveal_phase) - behind, F(0), F(1)), grown = t * t * fma(t, F(-2), F(3));
@@ -177,19 +176,18 @@ struct alignas(16) SplatCluster {
         filter(look.filter),
         depth_bias(2 * draw.appearance->disc_bias),
         antialiased(look.antialiased),
-        clipped(look.clipped),
         revealing(look.revealing()),
+        plain_color(draw.appearance->shows_levels ? level_color(*draw.cluster) : -1),
+        clip{draw.appearance->clip.is_on() ? &draw.appearance->clip : nullptr, draw.cluster},
         reveal_centre_m(draw.placement->camera_from_asset * look.reveal_centre_m),
         reveal_phase(look.reveal_phase),
         reveal_per_m(look.reveal_per_m / draw.placement->stretch) {
     planes.sh_degree = min(planes.sh_degree, look.most_degree);
-    if (!clipped) return;
-    const Box<float> steps = draw.clip_box();
-    clip = {steps.low / draw.cluster->quantum(), steps.high / draw.cluster->quantum()};
   }
 
   template <class Index, class F>
   SL_HD Vec3<F> color(const Lens& lens, const Index& index, const Vec3<F>& centre_m) const {
+    if (plain_color >= 0) return cast<F>(unpack_bytes(plain_color));
     Vec3<F> rgb = planes.base_color(index);
     if (planes.sh_degree > 0) {
       const Vec3<F> sight = lens.perspective ? centre_m : Vec3<F>{F(0), F(0), F(1)};

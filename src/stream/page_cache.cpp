@@ -29,14 +29,30 @@ std::span<const Word* const> PageCache::acquire(std::span<const PageKey> keys) {
   if (missing.empty()) return addresses_;
 
   make_room(missing_bytes);
-  std::vector<Loaded> loaded = loader_(missing);
-  for (std::size_t i = 0; i < missing.size(); ++i) {
-    slot(missing[i]) = {std::move(loaded[i].words), clock_, loaded[i].bytes};
-    bytes_ += loaded[i].bytes;
-  }
-  pages_loaded_ += missing.size();
+  store(missing, loader_(missing));
   std::ranges::transform(keys, addresses_.begin(), [&](const PageKey& key) { return find(key); });
   return addresses_;
+}
+
+bool PageCache::touch(const PageKey& key) {
+  Slot& used = slot(key);
+  if (used.words) used.last_used = clock_;
+  return used.words != nullptr;
+}
+
+void PageCache::adopt(std::span<const PageKey> keys, std::vector<Loaded> pages) {
+  ++clock_;
+  store(keys, std::move(pages));
+  make_room(0);
+}
+
+void PageCache::store(std::span<const PageKey> keys, std::vector<Loaded> pages) {
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    if (touch(keys[i])) continue;
+    slot(keys[i]) = {std::move(pages[i].words), clock_, pages[i].bytes};
+    bytes_ += pages[i].bytes;
+    ++pages_loaded_;
+  }
 }
 
 void PageCache::make_room(std::uint64_t bytes) {
@@ -64,12 +80,14 @@ void PageCache::forget_expired() {
   });
 }
 
+PageCache::Loaded as_loaded(const std::shared_ptr<const Page>& page) {
+  return {{page, page->data()}, page->size() * sizeof(Word)};
+}
+
 std::vector<PageCache::Loaded> read_pages(std::span<const PageKey> keys) {
   std::vector<PageCache::Loaded> pages(keys.size());
-  tbb::parallel_for(std::size_t{0}, keys.size(), [&](std::size_t i) {
-    const std::shared_ptr<const Page> page = keys[i].asset->read(keys[i].page);
-    pages[i] = {{page, page->data()}, page->size() * sizeof(Word)};
-  });
+  tbb::parallel_for(std::size_t{0}, keys.size(),
+                    [&](std::size_t i) { pages[i] = as_loaded(keys[i].asset->read(keys[i].page)); });
   return pages;
 }
 

@@ -32,6 +32,12 @@ class PageCache {
   const Word* find(const PageKey& key) { return slot(key).words.get(); }
   /// Of a page that is in memory.
   std::uint64_t bytes_of(const PageKey& key) { return slot(key).bytes; }
+  /// Counts as a use of a page that is in memory. False if it is not.
+  bool touch(const PageKey& key);
+  /// Takes pages that were read elsewhere, as one call of acquire() would.
+  void adopt(std::span<const PageKey> keys, std::vector<Loaded> pages);
+  /// Evicts what it may until so many more bytes fit.
+  void make_room(std::uint64_t bytes);
   /// Frees the pages of assets that no longer exist. Call it whenever that may have happened.
   void forget_expired();
 
@@ -55,7 +61,7 @@ class PageCache {
     return recent_->second.slots[key.page];
   }
   void look_up(const PagedAsset& asset);
-  void make_room(std::uint64_t bytes);
+  void store(std::span<const PageKey> keys, std::vector<Loaded> pages);
 
   std::uint64_t budget_bytes_;
   Loader loader_;
@@ -64,6 +70,8 @@ class PageCache {
   std::vector<const Word*> addresses_;
   std::uint64_t clock_ = 1, bytes_ = 0, pages_loaded_ = 0;
 };
+
+PageCache::Loaded as_loaded(const std::shared_ptr<const Page>& page);
 
 /// A Loader that reads pages from their assets, in parallel.
 std::vector<PageCache::Loaded> read_pages(std::span<const PageKey> keys);

@@ -1,5 +1,9 @@
 #include "stream/residency.h"
 
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
 namespace scanlight {
 
 Residency::Residency(std::uint64_t host_bytes, std::uint64_t device_bytes, Uploader upload)
@@ -28,10 +32,56 @@ void Residency::settle() noexcept {
   }
 }
 
-void Residency::start_frame() {
+void Residency::start_frame(bool waits) {
+  waits_ = waits;
+  wishes_.clear();
   host_.forget_expired();
   if (device_) device_->forget_expired();
   std::erase_if(tables_, [](const auto& item) { return item.second.first.expired(); });
+  if (!waits) take_in_arrivals();
+}
+
+void Residency::take_in_arrivals() {
+  if (!readers_) readers_.emplace(clamp(tbb::this_task_arena::max_concurrency() / 2, 1, 8));
+  const std::vector<PageReaderPool::Arrival> arrivals = readers_->take_arrivals();
+  std::vector<PageKey> keys;
+  std::vector<PageCache::Loaded> pages;
+  std::exception_ptr failure;
+  for (const PageReaderPool::Arrival& arrival : arrivals) {
+    if (arrival.failure) failure = arrival.failure;
+    if (!arrival.page) continue;
+    keys.push_back({arrival.asset.get(), arrival.index});
+    pages.push_back(as_loaded(arrival.page));
+  }
+  host_.adopt(keys, std::move(pages));
+  if (failure) std::rethrow_exception(failure);
+}
+
+bool Residency::wish(const Wish& wish) {
+  wishes_.push_back(wish);
+  // What is needed must still be there when its pass comes.
+  if (wish.needed) return (device_ && device_->touch(wish)) || host_.touch(wish);
+  return nearest().find(wish) != nullptr || host_.find(wish) != nullptr;
+}
+
+std::uint64_t Residency::send_wishes() {
+  if (waits_ || !readers_) return 0;
+  std::ranges::stable_sort(wishes_, std::greater(), [](const Wish& w) { return std::pair(w.needed, w.urgency); });
+  std::set<std::pair<const PagedAsset*, std::uint32_t>> seen;
+  std::vector<PageKey> missing;
+  std::uint64_t bytes = 0, missing_bytes = 0, pending = 0;
+  for (const Wish& wish : wishes_) {
+    if (!seen.emplace(wish.asset, wish.page).second) continue;
+    bytes += wish.info().bytes();
+    if (bytes > bytes_per_pass()) break;
+    if ((device_ && device_->touch(wish)) || host_.touch(wish) || readers_->has_failed(wish)) continue;
+    missing.push_back(wish);
+    missing_bytes += wish.info().bytes();
+    pending += wish.needed ? 1 : 0;
+  }
+  host_.make_room(missing_bytes);
+  readers_->ask(missing);
+  return pending;
 }
 
 std::span<const Word* const> Residency::acquire(std::span<const PageKey> keys) {
@@ -40,6 +90,7 @@ std::span<const Word* const> Residency::acquire(std::span<const PageKey> keys) {
 }
 
 void Residency::prefetch(std::vector<PageKey> keys) {
+  if (!waits_) return;
   settle();
   if (device_) std::erase_if(keys, [&](const PageKey& key) { return device_->find(key) != nullptr; });
   if (!keys.empty()) background_.run([this, keys = std::move(keys)] { host_.acquire(keys); });

@@ -6,8 +6,15 @@
 #include <optional>
 
 #include "stream/page_cache.h"
+#include "stream/page_reader_pool.h"
 
 namespace scanlight {
+
+/// A page that a frame would like to have.
+struct Wish : PageKey {
+  bool needed = false;  ///< Otherwise only a later frame may need it.
+  float urgency = 0;
+};
 
 class Residency {
  public:
@@ -23,7 +30,15 @@ class Residency {
   /// The most that one call of acquire() or prefetch() may name.
   std::uint64_t bytes_per_pass() const;
 
-  void start_frame();
+  /// A frame that does not wait takes in the pages that have arrived, and fails, once, for one that could not be read.
+  void start_frame(bool waits = true);
+  bool waits() const { return waits_; }
+  /// Whether the page can be acquired without reading it.
+  bool wish(const Wish& wish);
+  /// Ends a frame. Of its wishes, the most urgent that fit in a pass are kept in memory, or read in the background.
+  /// Returns how many that it needed are on their way.
+  std::uint64_t send_wishes();
+
   /// The pages stay until the next call; the list of their addresses only until the next prefetch().
   std::span<const Word* const> acquire(std::span<const PageKey> keys);
   /// Whether acquire() would have nothing to do. No background read may be running.
@@ -41,12 +56,16 @@ class Residency {
 
  private:
   PageCache& nearest() { return device_ ? *device_ : host_; }
+  void take_in_arrivals();
 
   Uploader upload_;
   PageCache host_;
   std::optional<PageCache> device_;
   std::unordered_map<const Page*, std::pair<std::weak_ptr<const Page>, PageCache::Words>> tables_;
   tbb::task_group background_;
+  bool waits_ = true;
+  std::vector<Wish> wishes_;
+  std::optional<PageReaderPool> readers_;
 };
 
 }  // namespace scanlight

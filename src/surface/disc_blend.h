@@ -46,8 +46,8 @@ SL_HD Vec2<IntOf<F>> disc_payload(const Pass& pass, const Draw& draw, const Disc
     const F slant = abs((pass.lens.perspective ? disc.centre_m.z : F(1)) * reciprocal(facing));
     return {DiscTag::pack(*draw.appearance, disc.radius_m, slant)};
   } else {
-    const IntOf<F> color = point_color(cluster.planes, *draw.appearance, pass.views[draw.placement->view], index,
-                                       [&] { return disc.centre_m; });
+    const IntOf<F> color =
+        point_color(cluster.planes, draw, pass.views[draw.placement->view], index, [&] { return disc.centre_m; });
     const auto byte = [](const F& component) { return floor_to_int(fma(component, F(127), F(128.5F))); };
     return {bit_field(color, 0, 24) | (1 << 24),
             byte(disc.normal.x) | (byte(disc.normal.y) << 8) | (byte(disc.normal.z) << 16)};

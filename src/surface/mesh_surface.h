@@ -3,6 +3,7 @@
 
 #include "raster/triangles.h"
 #include "surface/gbuffer.h"
+#include "surface/level_color.h"
 #include "surface/texture.h"
 
 namespace scanlight {
@@ -83,9 +84,10 @@ struct TextureFrame {
   }
 };
 
-/// Whether some samples of a cluster may be cut out. A blended material is cut where its texture is mostly clear.
+/// Whether some samples of a cluster may be cut out, by its material or a clip. A blended material is cut where its
+/// texture is mostly clear.
 SL_HD bool has_alpha_mask(const Draw& draw) {
-  return material_at(draw.appearance->materials, draw.cluster->material).has_alpha_mask();
+  return material_at(draw.appearance->materials, draw.cluster->material).has_alpha_mask() || draw.clip().cuts();
 }
 
 template <class I>
@@ -94,19 +96,25 @@ SL_RARE MaskOf<I> passes_alpha_mask(const Lens& lens, const Draw& draw, const Sa
   const MeshCluster mesh(draw);
   const MaterialRecord& material = material_at(draw.appearance->materials, draw.cluster->material);
   const TriangleHit<I> hit(lens, mesh, samples);
+  MaskOf<I> kept = F(0) < 1.0F;
+  if (const ClusterClip clip = draw.clip(); clip.cuts()) {
+    kept = clip.keeps(hit.interpolate(
+        [&](const I& vertex) { return to_float(mesh.planes.offset(among(vertex, mesh.planes.stride))); }));
+  }
+  if (!material.has_alpha_mask()) return kept;
   F alpha = 1;
   if (material.base_color_texture.present()) {
     alpha =
         sample_texture<false>(draw.appearance->materials, material.base_color_texture, TextureFrame<I>(mesh, hit).at)
             .alpha;
   }
-  if (material.alpha_mode == AlphaMode::blend) return alpha >= 0.5F;
+  if (material.alpha_mode == AlphaMode::blend) return kept && alpha >= 0.5F;
   if (mesh.planes.has(has_vertex_colors)) {
     alpha = alpha * hit.interpolate([&](const I& vertex) {
       return to_float(shift_right(fetch(mesh.planes.colors(), vertex), 24)) * (1.0F / 255);
     });
   }
-  return alpha * material.alpha >= material.alpha_cutoff;
+  return kept && alpha * material.alpha >= material.alpha_cutoff;
 }
 
 /// Writes what the winning triangles look like. `out` starts at their picture.
@@ -129,10 +137,11 @@ SL_HD void put_mesh_surface(const Pass& pass, const Draw& draw, const Samples<I>
       return linear_from_srgb(unpack_bytes(fetch(mesh.planes.colors(), among(vertex, mesh.planes.stride))));
     });
   }
+  if (draw.appearance->shows_levels) color = linear_from_srgb(unpack_bytes(I(level_color(*draw.cluster))));
   const bool plain = material.metallic == 0 && material.roughness == 1 && material.emission == Vec3f{} &&
                      !material.metallic_roughness_texture.present();
   Shading shading = material.unlit != 0 ? Shading::unlit : shading_for(draw.appearance->lighting);
-  if (shading == Shading::matte && !plain) shading = Shading::glossy;
+  if (shading == Shading::matte && !plain && !draw.appearance->shows_levels) shading = Shading::glossy;
   put(out.albedo, pixel, Albedo::pack(srgb_from_linear(color), shading));
   if (shading == Shading::unlit && out.tag == nullptr) return;
 

@@ -3,6 +3,7 @@
 
 #include "format/point_planes.h"
 #include "scene/pass.h"
+#include "surface/level_color.h"
 
 namespace scanlight {
 
@@ -30,9 +31,11 @@ SL_HD I class_color(const I& number) {
 
 /// Bytes of sRGB. `position_m()` gives the point in the camera's frame, if the colouring needs it.
 template <class Index, class Position>
-SL_HD IntOf<Index> point_color(const PointPlanes<const Word>& planes, const Appearance& appearance, const View& view,
+SL_HD IntOf<Index> point_color(const PointPlanes<const Word>& planes, const Draw& draw, const View& view,
                                const Index& point, const Position& position_m) {
   using F = FloatOf<Index>;
+  const Appearance& appearance = *draw.appearance;
+  if (appearance.shows_levels) return level_color(*draw.cluster);
   switch (appearance.colorize) {
     case Colorize::colors: return fetch(planes.colors(), point);
     case Colorize::classes: return class_color(shift_right(fetch(planes.colors(), point), 24));

@@ -12,8 +12,7 @@ SL_HD void put_point_surface(const Pass& pass, const Draw& draw, const Samples<I
   const PointPlanes<const Word> planes(*draw.cluster, draw.words);
   const I pixel = samples.y * out.extent.width + samples.x;
   const auto position_m = [&] { return pass.lens.position_m(samples.x, samples.y, samples.depth_m); };
-  const I color =
-      point_color(planes, *draw.appearance, pass.views[draw.placement->view], samples.primitive, position_m);
+  const I color = point_color(planes, draw, pass.views[draw.placement->view], samples.primitive, position_m);
   put(out.albedo, pixel, Albedo::pack_bytes(color, shading_for(draw.appearance->lighting)));
   if (draw.appearance->lighting == Lighting::unlit && out.tag == nullptr) return;
 

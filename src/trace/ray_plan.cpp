@@ -44,11 +44,11 @@ TracedAssets::Entry& TracedAssets::of(const Instance& instance, double range_err
   const PointSize& size = instance.appearance.point_size;
   const double stretch = largest_stretch(instance.world_from_asset.linear);
   TraceStyle style{.error_m = static_cast<float>(range_error_m / stretch)};
+  if (instance.asset->info().kind != Kind::mesh) style.clip = instance.appearance.clip;
   if (instance.asset->info().kind == Kind::points)
     style.disc_scale = size.disc_scale, style.disc_radius_m = static_cast<float>(size.radius_m / stretch);
   if (const SplatLook& look = instance.appearance.splats; instance.asset->info().kind == Kind::splats) {
     style.splat_scale = look.scale, style.splat_opacity = look.opacity;
-    if (look.clipped) style.clip_low = look.clip_cells.low, style.clip_high = look.clip_cells.high;
     style.reveal_phase = look.reveal_phase, style.reveal_per_m = look.reveal_per_m,
     style.reveal_centre_m = look.reveal_centre_m;
   }
@@ -133,7 +133,8 @@ void RayPlan::add_target(const Launch& launch, const Subject& subject, std::span
   targets.push_back(
       {anchor, cast<float>(Affine3d{own_from_asset * asset_from_sweep.linear, own_from_asset * eye_from_anchor_m}),
        cast<float>(own_from_asset * info.grid.step_m), now_from_start.empty() ? kStill : static_cast<int>(keys.size()),
-       object.instance.appearance.label, subject.materials, is_similarity(own_from_asset * asset_from_sweep.linear)});
+       object.instance.appearance.label, subject.materials, is_similarity(own_from_asset * asset_from_sweep.linear),
+       object.instance.appearance.clip.from(anchor)});
   for (const Affine3d& key : now_from_start) keys.push_back(cast<float>(inverse(key)));
 }
 

@@ -40,6 +40,7 @@ struct Target {
   int label = 0;
   const Word* materials = nullptr;  ///< Null unless its triangles have coats.
   bool keeps_angles = true;
+  ClipRegion<float> clip;  ///< For triangles, in steps from the anchor.
 };
 
 struct TargetPage {

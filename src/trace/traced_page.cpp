@@ -127,12 +127,13 @@ void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked
   const AssetInfo& info = out.asset.info();
   const PointPlanes planes(cluster, words);
   const Affine3f page_from_offset = out.page_from_offset(cluster);
+  const ClusterClip clip{out.style.clip.is_on() ? &out.style.clip : nullptr, &cluster};
   const float per_intensity = 1.0F / static_cast<float>(max<int>(info.intensity_range[1], 1));
   for (int i = 0; i < cluster.count; ++i) {
     const int word = fetch(planes.discs(), i);
     const float own_radius_m = planes.radius_m(word);
     const float radius_m = fma(own_radius_m, out.style.disc_scale, out.style.disc_radius_m);
-    if (!(radius_m > 1e-15F)) continue;
+    if (!(radius_m > 1e-15F) || (clip.cuts() && !clip.keeps(to_float(planes.offset(i))))) continue;
     const Vec3f normal = planes.is_lone(word) ? Vec3f{} : normalize(planes.normal(word));
     const Vec3f centre_m = fma(normal, planes.lift(word) * own_radius_m, page_from_offset * to_float(planes.offset(i)));
     const float reflectance = (info.attributes & has_intensities) != 0 ? to_float(planes.intensity(i)) * per_intensity
@@ -155,7 +156,7 @@ void unpack(const Cluster& cluster, const Word* words, bool /*coated*/, Unpacked
   const Affine3f page_from_offset = out.page_from_offset(cluster);
   for (int i = 0; i < cluster.count; ++i) {
     const Vec3d cell = cast<double>(cluster.origin) + cast<double>(planes.position(i)) * cluster.quantum();
-    if (!Box3d{style.clip_low, style.clip_high}.contains(cell)) continue;
+    if (!style.clip.keeps(cell)) continue;
     const float distance_m = length(cast<float>(cell * out.asset.info().grid.step_m) - style.reveal_centre_m);
     const float t =
         clamp(style.reveal_phase - min(distance_m * style.reveal_per_m, SplatLook::kRevealSpan), 0.0F, 1.0F);

@@ -48,8 +48,8 @@ struct TraceStyle {
   float error_m = 0;
   float disc_scale = 1, disc_radius_m = 0;
   float splat_scale = 1, splat_opacity = 1;
-  Vec3d clip_low{-kInfinity, -kInfinity, -kInfinity}, clip_high = -clip_low;  ///< On the grid.
-  float reveal_phase = SplatLook::kRevealSpan + 1, reveal_per_m = 0;          ///< As in SplatLook.
+  Clip clip;  ///< For points and splats; triangles are cut as rays meet them.
+  float reveal_phase = SplatLook::kRevealSpan + 1, reveal_per_m = 0;  ///< As in SplatLook.
   Vec3f reveal_centre_m;
 
   friend bool operator==(const TraceStyle&, const TraceStyle&) = default;

@@ -53,7 +53,10 @@ struct TriangleHits {
       const F t = dot(point, ray.direction) * (per_length * per_length);
       hit = hit && t > near && (t < far || (t == far && winner < index));
       F coat = 1;
-      if constexpr (Coated) apply_coat(ray, index, weights, hit, coat);
+      if constexpr (Coated) {
+        if (ray.target.clip.is_on()) hit = hit && ray.target.clip.keeps(point + ray.origin);
+        apply_coat(ray, index, weights, hit, coat);
+      }
       far = select(hit, t, far);
       winner = select(hit, I(index), winner);
       shares = select(hit, weights * coat, shares);

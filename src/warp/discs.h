@@ -50,7 +50,7 @@ struct DiscTarget {
 
 template <DiscStep Step>
 struct DrawSmallDiscs {
-  static constexpr int kMostCandidates = 32;
+  static constexpr int kMostCandidates = 32, kLeastResident = 9;
   static constexpr int kMostPixelsForALane = 36;
 
   struct Job {

@@ -44,7 +44,7 @@ struct DrawDots {
           nearest_depth_bits(as_int(footprint.near_m)),
           least_key(key_of(0, 0, nearest_depth_bits, 0)) {
       dense = pass.lens.sees_all_of(footprint, pass.window) && pass.lens.perspective && raster.one_pixel &&
-              max(rect.width(), rect.height()) < 1 << kSideBits &&
+              !raster.clip.cuts() && max(rect.width(), rect.height()) < 1 << kSideBits &&
               as_int(footprint.far_m) - nearest_depth_bits < 1 << kDepthBits;
       const Vec3f corner{pass.lens.centre.x - to_float(rect.x0), pass.lens.centre.y - to_float(rect.y0), 1};
       pixel_from_offset = Affine3f{{{1, 0, 0}, {0, 1, 0}, corner}} * raster.image_from_offset;
@@ -63,7 +63,7 @@ struct DrawDots {
     SL_HD const Word* first_read() const { return raster.planes.words; }
   };
   struct Scratch {};
-  static constexpr int kMostCandidates = 96;
+  static constexpr int kMostCandidates = 96, kLeastResident = 9;
 
   VisibilityBuffer visibility;
 

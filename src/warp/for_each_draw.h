@@ -9,12 +9,14 @@
 namespace scanlight {
 
 /// Work has a type Job that is made from (pass, draw, candidate, footprint), a type Scratch for each warp, a limit
-/// kMostCandidates on the jobs of a group, and
+/// kMostCandidates on the jobs of a group, a kLeastResident, and
 /// operator()(group, pass, job, scratch), which a whole warp calls. If a Job has first_read(), the plane there is
 /// fetched while the job before it runs.
 template <class Work>
 struct ForEachDraw {
   static constexpr int kThreads = 128;
+  /// Selection runs once for a cluster, so its rare paths may spill; they must not take registers from the drawing.
+  static constexpr int kLeastResident = Work::kLeastResident;
   static constexpr int kWarps = kThreads / kWarpSize;
   static constexpr int kMostCandidates = Work::kMostCandidates;
 

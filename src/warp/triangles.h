@@ -26,7 +26,7 @@ struct MaskedSink {
 
 template <bool WithMasks>
 struct DrawSmallTriangles {
-  static constexpr int kMostCandidates = 32;
+  static constexpr int kMostCandidates = 32, kLeastResident = WithMasks ? 5 : 9;
   static constexpr int kMostPixelsForALane = 256;
 
   struct Job {

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from samples import hills, picture, random_las_records, splat_arrays, write_las, write_ply, write_pyramid
+from samples import hills, picture, psnr, random_las_records, splat_arrays, write_las, write_ply, write_pyramid
 
 import scanlight as sl
 
@@ -114,3 +114,46 @@ def test_only_a_stated_axis_turns_an_object():
     assert tip("p.obj")[0] == pytest.approx((1, 2, 1))
     assert "a guess never turns" in tip("p.obj")[1]
     assert "Turned" not in " ".join(sl.Scene("p.glb", "a.las", up="z").notes)
+
+
+def test_a_saved_scene_opens_as_the_same_scene(tmp_path, monkeypatch):
+    Path("data").mkdir()
+    Path("elsewhere").mkdir()
+    write_ply("data/null: #1, é.ply", *hills(2000))
+    write_pyramid("data/roof.obj")
+    Path("data/car.csv").write_text("time,x,y,z,roll,pitch,yaw\n0,5,5,2,0,0,9\n1,6,5,2,0,0,9\n")
+    scene = sl.Scene(sun=None, fog=300, clip_box=(0, 0, -9, 15, 15, 9), time="2026-06-21T14:30+02:00", location=(52, 4))
+    scene.add(sl.load("data/null: #1, é.ply", units="ft", up="z"), scale=3, visible_to="camera,lidar", label=3)
+    roof = sl.load("data/roof.obj", exclude=["base"])
+    scene.add(roof, rotation=(90, 0, 0), trajectory="data/car.csv", visible_to=None)
+    for rotation, scale in [((20, -35, 160), (1, -2, 3)), ((10, 90, 30), 2)]:
+        placed = scene.add(roof, position=(9, 8, 1), rotation=rotation, scale=scale)
+        scene.add(roof, pose=placed.pose)
+        scene.remove(placed)
+    scene.lights = [{"position": (9, 9, 9), "color": (1, 0.5, 0)}]
+    camera = sl.Camera.fisheye(64, 48, fov=150)
+    scene.sensors = [{"name": "eye", "camera": camera}, {"name": "top", "lidar": sl.Lidar.load("vlp16", dropout=0.5)}]
+    scene.save("elsewhere/saved.yaml")
+    assert "file: ../data/roof.obj" in Path("elsewhere/saved.yaml").read_text()
+
+    monkeypatch.chdir(tmp_path / "data")
+    opened = sl.Scene("../elsewhere/saved.yaml")
+    for ours, theirs in zip(scene.objects, opened.objects, strict=True):
+        np.testing.assert_allclose(ours.pose, theirs.pose, atol=1e-7)
+        assert ours.asset.info.count == theirs.asset.info.count
+    view = scene.compose(size=(96, 64))
+    assert psnr(opened.render(*view).color, scene.render(*view).color) > 50
+    assert (opened.lights, opened.sensors[0], opened.time) == (scene.lights, scene.sensors[0], scene.time)
+    assert opened.sensors[1]["lidar"].dropout == 0.5
+
+
+def test_what_no_file_can_say_is_not_saved():
+    scene = sl.Scene(write_pyramid("roof.obj"))
+    scene.objects[0].pose = np.eye(4) + np.diag([0.5, 0, 0], 1)
+    with pytest.raises(sl.UsageError, match="shears"):
+        scene.save("scene.yaml")
+    scene.objects[0].pose = np.eye(4)
+    scene.add(sl.Points([(0, 0, 0)]))
+    with pytest.raises(sl.UsageError, match="points: is not one file"):
+        scene.save("scene.yaml")
+    assert not Path("scene.yaml").exists()

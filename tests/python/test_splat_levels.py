@@ -134,5 +134,3 @@ def test_a_scene_file_names_its_environment_and_clip_box(ball, cli):
         Path("set/scene.yaml").write_text(wrong)
         assert "line 4" in cli.error("info", "set/scene.yaml")
     assert "none.png" in cli.error("render", "set/ball.spz", "--environment", "none.png", "-o", "a.png")
-    with pytest.raises(sl.UsageError, match="only splats"):
-        scene.add(sl.Points([(0, 0, 0)]), clip_box=(0, 0, 0, 1, 1, 1))
