@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 
 # A folder of src/ may include those before it.
-FOUNDATION = ["base", "math", "exec", "format", "sensor", "scene"]
+FOUNDATION = ["base", "math", "exec", "format", "sensor", "occlusion", "scene"]
 RENDERING = [
     *FOUNDATION,
     "stream",

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "scanlight/culling.h"
 #include "scanlight/settings.h"
 
 namespace scanlight {
@@ -70,6 +71,7 @@ struct ViewStats {
   /// The primitives of the clusters that survived culling.
   std::uint64_t points = 0, splats = 0, triangles = 0;
   double pixel_error = 0;  ///< As asked, or as a budget raised it.
+  CullStats culled{};
 };
 
 struct Frame {

@@ -6,6 +6,7 @@
 #include "scanlight/camera.h"
 #include "scanlight/frame.h"
 #include "scanlight/rig.h"
+#include "scanlight/visibility.h"
 
 namespace scanlight {
 
@@ -35,6 +36,12 @@ class SCANLIGHT_API Object {
 
  private:
   std::shared_ptr<State> state_;
+};
+
+/// What may be seen. It may hold more than is, and never less.
+struct VisibleSet {
+  std::vector<Object> objects;
+  std::vector<bool> boxes;  ///< One for each that was asked about.
 };
 
 /// Objects, settings and a device that renders them. Copies refer to the same scene. Any thread may use it; calls take
@@ -76,6 +83,27 @@ class SCANLIGHT_API Scene {
   /// At times along the camera's trajectory. Objects move, and so does the camera during its readout.
   Frame render(const Camera& camera, const Trajectory& trajectory, std::span<const double> times,
                const Outputs& outputs = {}, const std::optional<Settings>& settings = {}) const;
+
+  /// Besides those that objects bring from their files.
+  std::vector<RoomCell> cells() const;
+  std::vector<Portal> portals() const;
+  void set_cells(const std::vector<RoomCell>& cells, const std::vector<Portal>& portals);
+  /// For every portal of this name, the scene's own or an object's.
+  void set_portal_open(std::string_view name, bool open);
+
+  /// In a pixel of this camera's picture.
+  VisibleSet visible(const Camera& camera, const Pose& pose, std::span<const Region> boxes = {}) const;
+  /// Along any ray from anywhere in a region, which may be one point.
+  VisibleSet visible_from(const Region& region, std::span<const Region> boxes = {}) const;
+  /// What `camera` draws, in its colours, and what it leaves out, as `observer` sees them.
+  Frame render_culling(const PosedCamera& camera, const PosedCamera& observer,
+                       const std::optional<Settings>& settings = {}) const;
+
+  /// Finds the pages that may be seen from each cell of a grid, writes them to a file, and uses them from now on.
+  VisibilityReport bake_visibility(const std::filesystem::path& path, const ViewCells& cells = {},
+                                   const Progress& progress = {});
+  /// Uses such a file for as long as the scene is as it was then, and says whether it is now.
+  bool load_visibility(const std::filesystem::path& path);
 
   Sweep scan(const Lidar& lidar, const Pose& pose, const ScanOutputs& outputs = {}) const;
   Sweep scan(const Lidar& lidar, std::span<const Pose> poses, const ScanOutputs& outputs = {},

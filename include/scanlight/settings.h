@@ -20,6 +20,8 @@ enum class Lighting { unlit, shadows, full };
 enum class HiddenPoints { screen, prepass };
 enum class PointNormals { imported, depth };
 enum class Selection { frustum, distance };
+enum class OccluderUse { automatic, on, off, unseen };
+enum class Occluders { named, automatic };
 enum class Projection { pinhole, orthographic, fisheye, equirectangular };
 enum class ColorFormat { srgb8, linear, none };
 
@@ -40,6 +42,8 @@ struct Sun {
 
 struct ClipBox {
   Double3 min{}, max{};
+
+  friend bool operator==(const ClipBox&, const ClipBox&) = default;
 };
 
 struct Visibility {
@@ -85,6 +89,8 @@ struct SCANLIGHT_API Look {
   std::optional<double> reveal;
   std::optional<Double3> reveal_center;
   std::optional<double> reveal_extent;
+
+  friend bool operator==(const Look&, const Look&) = default;
 };
 
 /// How a scene is rendered.
@@ -95,6 +101,9 @@ struct SCANLIGHT_API Settings : Look {
   std::optional<std::uint64_t> splat_budget;
   double min_size = 0;
   Selection selection = Selection::frustum;
+  bool occlusion = true;
+  Occluders occluders = Occluders::named;
+  double occlusion_opacity = 1;
   int supersample = 1;
   std::optional<Double3> background;
   std::optional<std::string> environment;
@@ -116,6 +125,8 @@ struct SCANLIGHT_API Settings : Look {
   bool sky_blend = false;
   bool show_levels = false;
   double range_error = 0;
+
+  friend bool operator==(const Settings&, const Settings&) = default;
 };
 
 /// Where an object stands and how it looks.
@@ -126,6 +137,7 @@ struct SCANLIGHT_API ObjectSettings : Look {
   Double3 scale = {1, 1, 1};
   int label = 0;
   Visibility visible_to;
+  OccluderUse occluder = OccluderUse::automatic;
   double light_scale = 1;
   std::optional<double> pixel_error;
 };

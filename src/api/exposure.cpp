@@ -58,13 +58,11 @@ class Exposure {
   Exposure(const Exposure&) = delete;
   Exposure& operator=(const Exposure&) = delete;
   ~Exposure() {
-    for (const Object& object : scene_.objects) object.state().move_to({});
+    for (const Object& object : scene_.movers()) object.state().move_to({});
   }
 
   void take(const Stations& stations, const PicturePlanes& out) {
-    const bool objects_move =
-        std::ranges::any_of(scene_.objects, [](const Object& o) { return o.state().trajectory.has_value(); });
-    if (stations.track == nullptr || (!objects_move && camera_.readout == 0)) {
+    if (stations.track == nullptr || (scene_.movers().empty() && camera_.readout == 0)) {
       describe({}, 0);
       take_instant(stations.world_from_cameras, 0, out);
     } else {
@@ -85,9 +83,8 @@ class Exposure {
   Sensors& sensors() const { return scene_.renderer().sensors(); }
 
   void describe(const std::optional<double>& time_s, double later_s) {
-    for (const Object& object : scene_.objects) object.state().move_to(time_s, later_s);
-    scene_.describe_world(settings_, scene_.world);
-    with_shadows_ = scene_.describe_casters(settings_, scene_.world, scene_.casters);
+    for (const Object& object : scene_.movers()) object.state().move_to(time_s, later_s);
+    scene_.update_world(settings_);
   }
 
   /// `parts` pictures share the budgets.
@@ -95,7 +92,7 @@ class Exposure {
             std::size_t parts) {
     const RenderResult result = scene_.renderer().render(
         {.world = &scene_.world,
-         .casters = with_shadows_ ? &scene_.casters : nullptr,
+         .casters = scene_.has_shadows ? &scene_.casters : nullptr,
          .shadow_texel_px = static_cast<float>(settings_.shadow_texel),
          .lens = lens,
          .world_from_cameras = poses,
@@ -115,7 +112,7 @@ class Exposure {
       const auto [triangles, dots, discs, splats] = report.drawn;
       ViewStats& stats = frame_.views[first_view++];
       stats = {stats.points + dots + discs, stats.splats + splats, stats.triangles + triangles,
-               max<double>(stats.pixel_error, report.pixel_error)};
+               max<double>(stats.pixel_error, report.pixel_error), stats.culled += report.culled};
     }
   }
 
@@ -162,9 +159,9 @@ class Exposure {
       };
       const auto [travel_m, turn] = change(track);
       double most = max(travel_m / kTravelM, turn * max(camera_.fx, camera_.fy) / kStepPx);
-      for (const Object& object : scene_.objects) {
+      for (const Object& object : scene_.movers()) {
         const Object::State& state = object.state();
-        if (!state.trajectory || !state.settings.visible_to.camera) continue;
+        if (!state.settings.visible_to.camera) continue;
         const Box3d box_m =
             Affine3d{state.trajectory_from_object * state.data().scale} * state.data().paged->info().bounds_m;
         const auto [moved_m, turned] = change(state.trajectory->state());
@@ -237,7 +234,7 @@ class Exposure {
   bool wait_for_pages_;
   Frame& frame_;
   Lens lens_;
-  bool with_shadows_ = false, unfinished_ = false;
+  bool unfinished_ = false;
 };
 
 }  // namespace

@@ -45,9 +45,9 @@ Pose Object::pose() const {
 
 void Object::set_pose(const Pose& pose) {
   const std::scoped_lock lock(*state_->mutex);
-  state_->world_from_object = to_affine(pose);
-  state_->trajectory.reset();
-  ++state_->edits;
+  state_->place(to_affine(pose));
+  ++state_->edits->all;
+  if (std::exchange(state_->trajectory, std::nullopt)) state_->edits->note_look();
 }
 
 std::optional<Trajectory> Object::trajectory() const {
@@ -59,7 +59,7 @@ void Object::set_trajectory(const std::optional<Trajectory>& trajectory) {
   const std::scoped_lock lock(*state_->mutex);
   if (!state_->trajectory) state_->trajectory_from_object = state_->world_from_object.linear;
   state_->trajectory = trajectory;
-  ++state_->edits;
+  state_->edits->note_look();
   state_->move_to({});
 }
 
@@ -72,12 +72,12 @@ void Object::set_settings(const ObjectSettings& settings) {
   check(settings);
   const std::scoped_lock lock(*state_->mutex);
   if (pose_from(settings) != pose_from(state_->settings)) {
-    state_->world_from_object = pose_from(settings);
+    state_->place(pose_from(settings));
     state_->trajectory_from_object = state_->world_from_object.linear;
     state_->move_to({});
   }
   state_->settings = settings;
-  ++state_->edits;
+  state_->edits->note_look();
 }
 
 Scene::Scene(const Resources& resources) : state_(std::make_shared<State>(resources)) {}
@@ -85,10 +85,11 @@ Scene::Scene(const Resources& resources) : state_(std::make_shared<State>(resour
 Object Scene::add(const Asset& asset, const ObjectSettings& settings, const std::optional<Pose>& pose) {
   check(settings);
   const std::scoped_lock lock(*state_->mutex);
-  const Object object(
-      std::make_shared<Object::State>(state_->mutex, asset, settings, pose ? to_affine(*pose) : pose_from(settings)));
+  const Object object(std::make_shared<Object::State>(state_->mutex, state_->edits, asset, settings,
+                                                      pose ? to_affine(*pose) : pose_from(settings)));
   check_same_crs(object.state(), state_->objects);
-  object.state().serial = ++state_->edits;
+  state_->edits->note_look();
+  object.state().serial = state_->edits->all;
   return state_->objects.emplace_back(object);
 }
 
@@ -107,6 +108,7 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
     set_sensors(rig);
   } catch (const Error&) {
     state_->objects = before;
+    state_->edits->note_look();
     throw;
   }
   state_->settings = file.settings;
@@ -119,9 +121,9 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
 void Scene::remove(const Object& object) {
   const std::scoped_lock lock(*state_->mutex);
   if (std::erase(state_->objects, object) == 0) fail_usage("that object is not in this scene.");
-  state_->edits += object.state().edits + 1;
-  state_->world.instances.clear();
-  state_->casters.instances.clear();
+  state_->edits->note_look();
+  // Or they would keep its asset in memory.
+  state_->world.instances.clear(), state_->casters.instances.clear(), state_->known_movers.second.clear();
 }
 
 std::vector<Object> Scene::objects() const {
@@ -138,7 +140,7 @@ void Scene::set_lights(const std::vector<Light>& lights) {
   for (const Light& light : lights) check(light);
   const std::scoped_lock lock(*state_->mutex);
   state_->lights = lights;
-  ++state_->edits;
+  state_->edits->note_look();
 }
 
 Settings Scene::settings() const {
@@ -150,14 +152,12 @@ void Scene::set_settings(const Settings& settings) {
   check(settings);
   const std::scoped_lock lock(*state_->mutex);
   state_->settings = settings;
-  ++state_->edits;
+  state_->edits->note_look();
 }
 
 std::uint64_t Scene::revision() const {
   const std::scoped_lock lock(*state_->mutex);
-  std::uint64_t edits = state_->edits;
-  for (const Object& object : state_->objects) edits += object.state().edits;
-  return edits;
+  return state_->edits->all;
 }
 
 Shot Scene::shot() const {

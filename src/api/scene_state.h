@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <mutex>
+#include <utility>
 
 #include "api/asset_state.h"
 #include "pipeline/renderer.h"
@@ -18,20 +19,34 @@ struct Trajectory::State : Track {
 };
 struct FacetPlan;
 struct LidarRays;
+struct SightState;
+
+/// Counts of the changes to a scene, which its objects share.
+struct Edits {
+  std::uint64_t all = 0;    ///< That its user made.
+  std::uint64_t looks = 0;  ///< To objects and lights, other than poses.
+  std::uint64_t moves = 0;  ///< To poses, also by trajectories.
+
+  void note_look() { ++all, ++looks; }
+};
 
 struct Object::State {
   std::shared_ptr<std::recursive_mutex> mutex;  ///< Its scene's.
+  std::shared_ptr<Edits> edits;                 ///< Likewise.
   Asset asset;
   ObjectSettings settings;
   Affine3d world_from_object;
   std::optional<Trajectory> trajectory;
   Mat3d trajectory_from_object;
-  std::uint64_t serial = 0;  ///< No other object of its scene ever has the same.
-  std::uint64_t edits = 0;
+  std::uint64_t serial = 0;    ///< No other object of its scene ever has the same.
+  std::uint64_t moved_at = 0;  ///< By Edits::moves.
 
+  void place(const Affine3d& pose) {
+    if (std::exchange(world_from_object, pose) != pose) moved_at = ++edits->moves;
+  }
   /// Sets the pose from the trajectory, if there is one.
   void move_to(const std::optional<double>& time_s, double later_s = 0) {
-    if (trajectory) world_from_object = trajectory->state().at(time_s, later_s) * Affine3d{trajectory_from_object};
+    if (trajectory) place(trajectory->state().at(time_s, later_s) * Affine3d{trajectory_from_object});
   }
 
   const Asset::State& data() const { return asset.state(); }
@@ -53,7 +68,7 @@ struct Scene::State {
   Settings settings;
   Shot shot;
   std::vector<Sensor> sensors;
-  std::uint64_t edits = 0;  ///< Besides those that its objects count.
+  std::shared_ptr<Edits> edits = std::make_shared<Edits>();
   /// The scene file that was its first input, and how that was read.
   std::filesystem::path first_file;
   LoadSettings first_reading;
@@ -65,6 +80,8 @@ struct Scene::State {
   Instance instance_of(const Object::State& object, const Settings& with, Axis axis, Appearance appearance) const;
   /// Settles every default.
   void describe_world(const Settings& with, World& world) const;
+  /// The lights, and the heights that colours span, which follow from the instances' poses.
+  void describe_lights(World& world, Axis scene_up) const;
   /// One object as a lidar sees it. Live splats are indexed as they are at the settings' clock.
   Instance lidar_instance(Object::State object, const Settings& with, Axis scene_up) const;
   /// What the sun sees of that world. False if no shadow would show.
@@ -75,7 +92,23 @@ struct Scene::State {
   std::unique_ptr<Renderer> made_renderer;
   Device device = Device::cpu;  ///< Of made_renderer.
 
-  World world, casters;  ///< Kept for their memory.
+  /// Those with a trajectory.
+  const std::vector<Object>& movers();
+  std::pair<std::uint64_t, std::vector<Object>> known_movers;  ///< With the Edits::looks at which they were found.
+
+  /// Brings `world`, `casters` and `has_shadows` up to date. It costs nothing while nothing changes.
+  void update_world(const Settings& with);
+  World world, casters;
+  bool has_shadows = false;
+  struct Described {
+    Settings settings;
+    Edits edits;
+    Axis up = Axis::z;
+  };
+  std::optional<Described> described;
+  /// Cells, portals, occluders and visible sets; made on first use.
+  SightState& sight();
+  std::shared_ptr<SightState> made_sight;
   /// Of the cameras and lidars that were used last.
   std::vector<std::shared_ptr<const FacetPlan>> facet_plans;
   std::vector<std::shared_ptr<const LidarRays>> lidar_rays;

@@ -107,6 +107,8 @@ Table<Settings> make_table(const Settings& /*tag*/) {
                "Parts that look smaller are not refined, and objects that look smaller are not drawn.", {0, 1e6}),
       field<G>("selection", &G::selection, "",
                "With distance, detail does not depend on where the camera looks, and what surrounds it is loaded too."),
+      field<G>("occlusion", &G::occlusion, "on|off",
+               "Whether what is hidden is left out. It changes the time of a frame, and never its result."),
       field<G>("supersample", &G::supersample, "N", "N x N samples a pixel, averaged as linear light.", {1, 16}),
       field<G>("background", &G::background, "R,G,B", "An sRGB colour from 0 to 1. Default: a sky.", {0, 1}),
       field<G>("environment", &G::environment, "FILE",
@@ -239,6 +241,7 @@ std::string nearest_name(std::string_view name, const std::vector<std::string>& 
 
 std::string_view to_string(Kind kind) { return name_of(kind); }
 std::string_view to_string(Axis axis) { return name_of(axis); }
+std::string_view to_string(Culler culler) { return name_of(culler); }
 
 SL_SETTINGS_GROUP(Resources);
 SL_SETTINGS_GROUP(LoadSettings);

@@ -88,6 +88,7 @@ Appearance caster_appearance(const AssetInfo& info, const ObjectSettings& own, c
   constexpr float kTexelsPerPixelOfError = 0.5F;
   const Look look = merged(own, settings);
   return {.technique = technique_for(info.kind, PointMode::solid),
+          .shows_backs = true,
           .point_size = disc_size(look, look.shadow_point_size.value_or(1.25)),
           .disc_bias = static_cast<float>(look.shadow_bias.value_or(0.5)),
           .pixel_error = pixel_error_of(info, own, settings) * kTexelsPerPixelOfError};
@@ -202,22 +203,32 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
                .normals_from_depth = with.point_normals == PointNormals::depth,
                .smoothing_px = min(with.normal_smoothing * with.supersample, 31)};
   out.fill_below_m = with.fill_below.value_or(0);
+  out.occlusion = with.occlusion;
+  out.instances.clear();
+  for (int i = 0; i < std::ssize(objects); ++i) {
+    const Object::State& state = objects[i].state();
+    if (!state.settings.visible_to.camera) continue;
+    const Appearance appearance = appearance_of(state.data().paged->info(), state.settings, with);
+    out.instances.emplace_back(instance_of(state, with, axis, appearance)).object = i;
+  }
+  describe_lights(out, axis);
+  out.note_change();
+}
+
+void Scene::State::describe_lights(World& out, Axis scene_up) const {
   out.lights = lights;
+  for (const Object& object : objects) {
+    for (Light light : object.state().data().paged->info().lights) {
+      light.intensity *= object.state().settings.light_scale;
+      out.lights.push_back(transformed(light, object.state().world_from_asset(scene_up)));
+    }
+  }
   out.lowest_m = kInfinity;
   out.highest_m = -kInfinity;
-  out.instances.clear();
-  for (const Object& object : objects) {
-    const std::shared_ptr<const PagedAsset>& asset = object.state().data().paged;
-    const ObjectSettings& own = object.state().settings;
-    const Instance instance = instance_of(object.state(), with, axis, appearance_of(asset->info(), own, with));
-    for (Light light : asset->info().lights) {
-      light.intensity *= own.light_scale;
-      out.lights.push_back(transformed(light, instance.world_from_asset));
-    }
-    if (!own.visible_to.camera) continue;
-    out.instances.push_back(instance);
-    if (asset->info().kind != Kind::points || instance.appearance.colorize != Colorize::rainbow_height) continue;
-    for (const Vec3d& point : asset->info().outline_m) {
+  for (const Instance& instance : out.instances) {
+    const AssetInfo& info = instance.asset->info();
+    if (info.kind != Kind::points || instance.appearance.colorize != Colorize::rainbow_height) continue;
+    for (const Vec3d& point : info.outline_m) {
       const double height_m = dot(instance.world_from_asset * point, out.up);
       out.lowest_m = min(out.lowest_m, height_m);
       out.highest_m = max(out.highest_m, height_m);
@@ -241,17 +252,20 @@ Instance Scene::State::lidar_instance(Object::State object, const Settings& with
 
 bool Scene::State::describe_casters(const Settings& with, const World& seen, World& out) const {
   out.instances.clear();
-  const auto takes_shadows = [](const Instance& instance) { return instance.appearance.lighting != Lighting::unlit; };
-  if (!with.shadows || seen.environment.sunlight == Vec3f{} || std::ranges::none_of(seen.instances, takes_shadows))
+  out.live.clear();
+  if (!with.shadows || seen.environment.sunlight == Vec3f{} || std::ranges::count(seen.takes_shadows, true) == 0)
     return false;
   out.towards_sun = seen.towards_sun;
   const Axis axis = up(with);
-  for (const Object& object : objects) {
-    const Object::State& state = object.state();
+  out.occlusion = with.occlusion;
+  for (int i = 0; i < std::ssize(objects); ++i) {
+    const Object::State& state = objects[i].state();
     const AssetInfo& info = state.data().paged->info();
     if (!state.settings.visible_to.shadow || state.asset.count() == 0) continue;
-    out.instances.push_back(instance_of(state, with, axis, caster_appearance(info, state.settings, with)));
+    out.instances.emplace_back(instance_of(state, with, axis, caster_appearance(info, state.settings, with))).object =
+        i;
   }
+  out.note_change();
   return !out.instances.empty();
 }
 

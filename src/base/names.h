@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "scanlight/culling.h"
 #include "scanlight/settings.h"
 
 namespace scanlight {
@@ -23,6 +24,11 @@ constexpr auto names_of(LightType) { return std::to_array<std::string_view>({"po
 constexpr auto names_of(Selection) { return std::to_array<std::string_view>({"frustum", "distance"}); }
 constexpr auto names_of(Projection) {
   return std::to_array<std::string_view>({"pinhole", "orthographic", "fisheye", "equirectangular"});
+}
+constexpr auto names_of(OccluderUse) { return std::to_array<std::string_view>({"auto", "on", "off", "virtual"}); }
+constexpr auto names_of(Occluders) { return std::to_array<std::string_view>({"named", "auto"}); }
+constexpr auto names_of(Culler) {
+  return std::to_array<std::string_view>({"frustum", "back_faces", "visible_set", "portals", "occluders", "depth"});
 }
 constexpr auto names_of(Colorize) {
   return std::to_array<std::string_view>({"colors", "intensity", "rainbow-intensity", "rainbow-height", "class"});

@@ -2,9 +2,19 @@
 
 #include "cook/arrange.h"
 #include "format/mesh_planes.h"
+#include "format/normal_cone.h"
 
 namespace scanlight {
 namespace {
+
+NormalCone cone_of(const MeshPlanes<Word>& planes) {
+  std::array<Vec3d, kMaxClusterTriangles> normals;
+  for (int i = 0; i < planes.triangle_count; ++i) {
+    const Vec3i corners = planes.corners(i), first = planes.offset(corners.x);
+    normals[i] = cross(cast<double>(planes.offset(corners.y) - first), cast<double>(planes.offset(corners.z) - first));
+  }
+  return NormalCone::around(std::span(normals).first(planes.triangle_count));
+}
 
 /// Gathers triangles until they have as many vertices as a cluster holds.
 class ClusterMaker {
@@ -40,6 +50,7 @@ class ClusterMaker {
       if (planes.has(has_vertex_colors)) planes.colors()[i] = stored[i].color;
     }
     std::ranges::copy(triangles_, planes.triangles());
+    cluster.normal_cone = cone_of(planes).word;
     vertices_.clear();
     triangles_.clear();
     table_ = {};

@@ -21,6 +21,13 @@ struct Extent {
   SL_HD std::int64_t count() const { return std::int64_t{width} * height * layers; }
 };
 
+/// For work that is cut into waves, each of which is waited for and looked at.
+struct WaveCosts {
+  int first_clusters = 0;                           ///< In the first wave.
+  double growth = 0;                                ///< A later one has this many times as many as all before it.
+  double primitives = 0, primitives_per_pixel = 0;  ///< What could be drawn in the time that a wave adds.
+};
+
 /// Besides these, an executor has
 ///
 ///   for_each(count, kernel)         kernel(int index), once per index

@@ -35,13 +35,28 @@ PagedAsset::PagedAsset(AssetInfo info, std::vector<PageInfo> pages, PageReader r
       materials_(std::make_shared<const Page>(std::move(materials))) {
   for (int i = 0; i < static_cast<int>(info_.material_count); ++i)
     has_alpha_masks_ = has_alpha_masks_ || material_at(materials_->data(), i).has_alpha_mask();
+  build_index();
+}
+
+PagedAsset::PagedAsset(const PagedAsset& like, std::vector<PageInfo> pages, PageReader reader)
+    : info_(like.info_),
+      pages_(std::move(pages)),
+      reader_(std::move(reader)),
+      materials_(like.materials_),
+      has_alpha_masks_(like.has_alpha_masks_) {
+  build_index();
+}
+
+void PagedAsset::build_index() {
+  for (const PageInfo& page : pages_) finest_clusters_ += page.bounds.least_error_m == 0 ? page.cluster_count : 0;
   std::vector<PageBounds> below;
   below.reserve(pages_.size());
   for (const PageInfo& page : pages_) below.push_back(page.bounds);
   while (below.size() > 1) {
     std::vector<PageBounds>& level = index_.emplace_back();
     for (std::size_t first = 0; first < below.size(); first += kIndexFanOut) {
-      level.push_back(PageBounds::around(std::span(below).subspan(first, min(kIndexFanOut, below.size() - first))));
+      level.push_back(
+          PageBounds::around(std::span(below).subspan(first, min<std::size_t>(kIndexFanOut, below.size() - first))));
     }
     below = level;
   }

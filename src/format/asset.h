@@ -8,6 +8,7 @@
 
 #include "format/cluster.h"
 #include "format/georeference.h"
+#include "format/zone.h"
 #include "scanlight/data.h"
 
 namespace scanlight {
@@ -64,6 +65,7 @@ struct AssetInfo {
   Georeference georeference;
   std::vector<std::string> notes;
   std::vector<Light> lights;
+  std::vector<Zone> zones;
 
   Box3d bulk_m() const {
     Box3d box;
@@ -75,12 +77,22 @@ struct AssetInfo {
 /// Gives a page of an asset, from memory or from a file. Safe to call from several threads.
 using PageReader = std::function<std::shared_ptr<const Page>(std::uint32_t page)>;
 
+/// A page, at level 0, or a run of pages in an asset's index.
+struct IndexNode {
+  std::uint32_t level = 0, index = 0;
+};
+struct IndexRun {
+  std::uint32_t first = 0, count = 0;
+};
+
 /// Immutable, so any number of objects, scenes and threads may share one.
 class PagedAsset : public std::enable_shared_from_this<PagedAsset> {
  public:
-  static constexpr std::size_t kIndexFanOut = 8;
+  static constexpr std::uint32_t kIndexBits = 3, kIndexFanOut = 1 << kIndexBits;
 
   PagedAsset(AssetInfo info, std::vector<PageInfo> pages, PageReader reader, Page materials);
+  /// Other pages with the description and the materials of `like`.
+  PagedAsset(const PagedAsset& like, std::vector<PageInfo> pages, PageReader reader);
 
   const AssetInfo& info() const { return info_; }
   std::span<const PageInfo> pages() const { return pages_; }
@@ -88,23 +100,44 @@ class PagedAsset : public std::enable_shared_from_this<PagedAsset> {
   /// The block of format/material_table.h; empty for points and splats.
   const std::shared_ptr<const Page>& materials() const { return materials_; }
   bool has_alpha_masks() const { return has_alpha_masks_; }
+  /// In the pages that hold full detail.
+  std::uint64_t finest_clusters() const { return finest_clusters_; }
+
+  /// There must be pages.
+  IndexNode root() const { return {static_cast<std::uint32_t>(index_.size()), 0}; }
+  const PageBounds& bounds(const IndexNode& node) const {
+    return node.level == 0 ? pages_[node.index].bounds : index_[node.level - 1][node.index];
+  }
+  /// On the level below.
+  IndexRun children(const IndexNode& node) const {
+    return run_of(node.index, kIndexBits, node.level == 1 ? pages_.size() : index_[node.level - 2].size());
+  }
+  IndexRun pages_under(const IndexNode& node) const {
+    return run_of(node.index, kIndexBits * node.level, pages_.size());
+  }
 
   /// Calls visit(page) in table order for the pages that pass wanted(bounds, settled), which is asked about runs of
   /// pages first, to skip them whole. What it leaves in the flag `settled` for a run, it gets for the run's parts.
   template <class Wanted, class Visit>
   void find_pages(const Wanted& wanted, const Visit& visit) const {
-    if (!pages_.empty()) descend(index_.size(), 0, false, wanted, visit);
+    if (!pages_.empty()) descend(root(), false, wanted, visit);
   }
 
  private:
-  template <class Wanted, class Visit>
-  void descend(std::size_t level, std::size_t node, bool settled, const Wanted& wanted, const Visit& visit) const {
-    if (!wanted(level == 0 ? pages_[node].bounds : index_[level - 1][node], settled)) return;
-    if (level == 0) return visit(static_cast<std::uint32_t>(node));
-    const std::size_t end = min((node + 1) * kIndexFanOut, level == 1 ? pages_.size() : index_[level - 2].size());
-    for (std::size_t child = node * kIndexFanOut; child < end; ++child)
-      descend(level - 1, child, settled, wanted, visit);
+  static IndexRun run_of(std::uint32_t index, std::uint32_t bits, std::uint64_t size) {
+    const std::uint64_t first = std::uint64_t{index} << bits;
+    return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(min(std::uint64_t{1} << bits, size - first))};
   }
+
+  template <class Wanted, class Visit>
+  void descend(const IndexNode& node, bool settled, const Wanted& wanted, const Visit& visit) const {
+    if (!wanted(bounds(node), settled)) return;
+    if (node.level == 0) return visit(node.index);
+    const IndexRun run = children(node);
+    for (std::uint32_t i = 0; i < run.count; ++i) descend({node.level - 1, run.first + i}, settled, wanted, visit);
+  }
+
+  void build_index();
 
   AssetInfo info_;
   std::vector<PageInfo> pages_;
@@ -112,6 +145,7 @@ class PagedAsset : public std::enable_shared_from_this<PagedAsset> {
   PageReader reader_;
   std::shared_ptr<const Page> materials_;
   bool has_alpha_masks_ = false;
+  std::uint64_t finest_clusters_ = 0;
 };
 
 struct PageKey {

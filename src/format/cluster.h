@@ -36,7 +36,10 @@ struct Cluster {
   std::uint8_t shift = 0;
   std::uint16_t material = 0;
   std::uint16_t attributes = 0;  ///< Which planes there are; each kind defines the bits.
-  float unit_m = 0;              ///< The length in which splat shapes are stored.
+  union {
+    float unit_m = 0;  ///< The length in which splat shapes are stored.
+    Word normal_cone;  ///< Of triangles; see NormalCone.
+  };
 
   SL_HD float quantum() const { return as_float((127 + shift) << 23); }
 };

@@ -66,10 +66,7 @@ CascadeLayout lay_out_cascades(const World& casters, const Lens& lens, const Aff
                                float texel_px, std::span<const DepthRange> blocks) {
   const Mat3d axes = world_from_light(casters.towards_sun), light_from_world = transpose(axes);
   const Vec3d eye_m = light_from_world * world_from_camera.translation;
-  Box3d casters_m;
-  for (const Instance& caster : casters.instances) {
-    casters_m.extend(Affine3d{light_from_world} * caster.world_from_asset * caster.asset->info().bounds_m);
-  }
+  const Box3d casters_m = Affine3d{light_from_world} * casters.bounds_m;
 
   CascadeLayout layout{
       {.texel_px = texel_px, .light_from_camera = cast<float>(light_from_world * world_from_camera.linear)}};

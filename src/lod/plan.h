@@ -2,53 +2,51 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <span>
 #include <vector>
 
-#include "scene/pass.h"
+#include "lod/page_walk.h"
 
 namespace scanlight {
 
-/// A page that one placement may draw from.
-struct PageUse : PageKey {
-  std::uint32_t placement = 0;
-  Rect rect;  ///< Holds what the page may cover, perhaps loosely; empty if it is only wanted in memory.
-};
+using Techniques = std::bitset<kTechniques>;
 
-struct Viewpoint {
-  Affine3d world_from_camera;
-  float pixel_error = 0;
-};
-
-class Residency;
-
-class Plan {
+class Plan : public Survey {
  public:
-  Residency* residency = nullptr;  ///< If it does not wait in this frame, views keep to the pages that it has.
-  std::vector<Detail> holds;
   std::vector<View> views;
-  std::vector<Placement> placements;
-  std::vector<Lamp> lamps;                             ///< For each view, the world's lights.
-  std::array<std::vector<PageUse>, kTechniques> uses;  ///< In the order of view, object and page.
-  std::vector<PageUse> surroundings;  ///< With selection by distance: what a turn of the camera would need.
+  std::vector<Lamp> lamps;  ///< For each view, the world's lights.
 
-  const std::vector<PageUse>& of(Technique technique) const { return uses[static_cast<int>(technique)]; }
-  /// Empties it and keeps its memory.
-  void clear();
-  /// The memory that drawing all its splats at once would take.
+  Plan() = default;
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+
+  /// Empties it and keeps its memory. The pages of the `deferred` techniques will be left for their walks to find.
+  void clear(Techniques deferred = {});
+  /// All views share the first three.
+  void add_view(const World& seen, const Lens& camera, const Refinement& wanted, const Viewpoint& viewpoint);
+
+  /// Whether a view sees the bounds of the technique's objects. No culling changes it.
+  bool has(Technique technique) const { return seen_[static_cast<int>(technique)]; }
+  bool defers(Technique technique) const { return deferred_[static_cast<int>(technique)]; }
+  const PageWalk& walk(Technique technique) const { return walks_[static_cast<int>(technique)]; }
+  const std::vector<PageUse>& of(Technique technique) const { return walk(technique).uses; }
+  /// A deferred technique's walk, from its start.
+  PageWalk& restart(Technique technique);
+
+  /// The most memory that drawing all its splats at once would take.
   std::uint64_t splat_bytes() const { return splat_bytes_; }
-  void add_view(const World& world, const Lens& lens, const Refinement& refinement, const Viewpoint& viewpoint);
   /// Makes their rectangles tight, for split_by_window().
-  void bound_splat_pages(const World& world, const Lens& lens);
+  void bound_splat_pages();
 
  private:
+  std::array<PageWalk, kTechniques> walks_{PageWalk{*this, Technique::triangles},
+                                           {*this, Technique::dots},
+                                           {*this, Technique::discs},
+                                           {*this, Technique::splats}};
+  Techniques seen_, deferred_;
   std::uint64_t splat_bytes_ = 0;
 };
-
-/// Discs are drawn with a guard band around the picture.
-inline Lens lens_for(Technique technique, const World& world, const Lens& lens) {
-  return technique == Technique::discs ? lens.widened(world.solid.guard_px) : lens;
-}
 
 /// The pages of one pass.
 struct PassPlan {
@@ -56,9 +54,15 @@ struct PassPlan {
   std::span<const PageUse> uses;
 };
 
-/// Points and triangles may be drawn in any grouping, so their list is simply cut into pieces of at most `bytes`.
+/// As many of the first as one pass takes, if it may have `bytes`.
+std::span<const PageUse> first_pass_of(std::span<const PageUse> uses, std::uint64_t bytes);
+
+/// Points and triangles may be drawn in any grouping, so their list is simply cut into pieces.
 void split_by_pages(std::span<const PageUse> uses, const Rect& picture, std::uint64_t bytes,
                     std::vector<PassPlan>& passes);
+
+/// Whether one pass takes them all.
+bool splats_fit(std::span<const PageUse> uses, std::uint64_t bytes);
 
 /// A pixel's splats must be sorted together, so the picture is cut instead, at multiples of kSplatWindowStep. The
 /// passes point into `storage`.

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/atomic.h"
+#include "format/normal_cone.h"
 #include "format/point_planes.h"
 #include "format/splat_planes.h"
 #include "scene/pass.h"
@@ -43,18 +44,13 @@ struct Selector {
   }
 };
 
+SL_HD CameraBox grown_by_reach(const Appearance& appearance, const CameraBox& box) {
+  return {box.centre_m, box.half_axes_m, appearance.reach_m(box.margin_m)};
+}
+
 /// Of primitives whose positions lie in `box`.
-SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, CameraBox box) {
-  if (appearance.technique == Technique::triangles) return lens.bound(box, 0);
-  if (appearance.technique == Technique::splats) {
-    box.margin_m *= appearance.splats.scale;
-    return lens.bound(box, kMergedSplatReach * sqrt(appearance.splats.filter));
-  }
-  const PointSize& size = appearance.point_size;
-  const float radius_m = box.margin_m * size.disc_scale + size.radius_m;
-  const float off_plane_m = box.margin_m * kMostLift + radius_m * appearance.disc_bias;
-  box.margin_m = appearance.technique == Technique::dots ? radius_m : sqrt(square(radius_m) + square(off_plane_m));
-  return lens.bound(box, size.least_px);
+SL_HD Footprint footprint_of(const Lens& lens, const Appearance& appearance, const CameraBox& box) {
+  return lens.bound(grown_by_reach(appearance, box), appearance.reach_px());
 }
 
 SL_HD Selector selector_for(const Pass& pass, const Draw& draw) {
@@ -71,8 +67,21 @@ SL_HD int selected_count(const Pass& pass, const Draw& draw) {
   return sparse ? max(cluster.count - spare, 1) : cluster.count;
 }
 
-/// The footprint within the pass's window of a candidate that is in the cut, and otherwise an empty one.
-SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
+/// Whether a cluster of triangles shows only backs that are not drawn. This is part of what a view is, as its frustum
+/// is: snapping can turn a sliver round, so the test does change a rare pixel, for the better.
+SL_HD bool faces_away(const Lens& lens, const Draw& draw, const CameraBox& box) {
+  if (draw.shows_backs()) return false;
+  const Mat3f& asset_from_camera = draw.placement->asset_from_camera;
+  const Mat3f& half = box.half_axes_m;
+  const NormalCone cone{draw.cluster->normal_cone};
+  return lens.perspective
+             ? cone.faces_away(asset_from_camera * box.centre_m, length(asset_from_camera * (half.x + half.y + half.z)))
+             : cone.faces_away(asset_from_camera.z, 0);
+}
+
+/// The footprint within the pass's window of a candidate that is in the cut, due and not culled, and otherwise an empty
+/// one.
+SL_DEVICE Footprint select(const Pass& pass, const Draw& draw, int candidate) {
   const Cluster& cluster = *draw.cluster;
   const Placement& placement = *draw.placement;
   const Selector selector = selector_for(pass, draw);
@@ -81,21 +90,37 @@ SL_DEVICE Footprint select(const Pass& pass, const Draw& draw) {
   const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
   const bool is_bounded = pass.technique != Technique::splats || (cluster.attributes & has_float_positions) == 0;
   if (is_bounded && kept_of(draw.appearance->clip, cluster) == Kept::none) return {};
-  Footprint footprint =
-      footprint_of(pass.lens, *draw.appearance, placement.box_in_camera(cluster.origin, size, cluster.margin_m));
-  // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.
-  if (!pass.drawn.empty() && !footprint.rect.empty() && pass.window.contains(footprint.rect.x0, footprint.rect.y0)) {
-    accumulate(pass.drawn[placement.view], selected_count(pass, draw));
+  const CameraBox box = placement.box_in_camera(cluster.origin, size, cluster.margin_m);
+  Footprint footprint = footprint_of(pass.lens, *draw.appearance, box);
+  // A wave of splats blends its tiles from the start, so it takes those of earlier waves again.
+  const bool again = pass.wave.has_had(candidate, footprint.near_m);
+  if (pass.wave.is_still_to_come(footprint.near_m) || (again && pass.technique != Technique::splats)) return {};
+
+  std::optional<Culler> culler;
+  if (footprint.rect.empty()) {
+    culler = Culler::frustum;
+  } else if (pass.technique == Technique::triangles && faces_away(pass.lens, draw, box)) {
+    culler = Culler::back_faces;
+  } else if (!pass.occlusion.empty()) {
+    culler = pass.occlusion.hider(placement.view, footprint);
   }
+  // Only one window holds the footprint's corner, so a cluster that several windows draw counts once.
+  if (!pass.counters.empty() && !again &&
+      (footprint.rect.empty() || pass.window.contains(footprint.rect.x0, footprint.rect.y0))) {
+    accumulate(pass.counters[placement.view * kCountersPerView + (culler ? 1 + static_cast<int>(*culler) : 0)],
+               culler ? 1 : selected_count(pass, draw));
+  }
+  if (culler) return {};
+  if (!pass.kept.empty()) pass.kept[candidate] = 1;
   footprint.rect = footprint.rect.clipped_to(pass.window);
   return footprint;
 }
 
-/// Selects without drawing, to fill Pass::drawn.
+/// Selects without drawing, to fill Pass::counters.
 struct CountSelected {
   Pass pass;
 
-  SL_DEVICE void operator()(int candidate) const { select(pass, pass.draw(candidate)); }
+  SL_DEVICE void operator()(int candidate) const { select(pass, pass.draw(candidate), candidate); }
 };
 
 }  // namespace scanlight

@@ -1,8 +1,6 @@
 // The order of a frame's stages, written once for every executor.
 #pragma once
 
-#include <algorithm>
-
 #include "light/shade.h"
 #include "pipeline/renderer.h"
 #include "pipeline/shadow_stage.h"
@@ -38,33 +36,40 @@ struct BatchTarget {
 template <class Engine>
 class BatchStages {
  public:
-  /// Its plan holds the views that draw() takes.
-  PassBuilder<Engine> builder;
+  explicit BatchStages(Engine& engine)
+      : engine_(engine), waves_(engine, Tally::cameras), solid_(engine), shadows_(engine) {}
 
-  explicit BatchStages(Engine& engine) : builder(engine, true), engine_(engine), solid_(engine), shadows_(engine) {}
+  /// Its plan holds the views that draw() takes.
+  PassBuilder<Engine>& builder() { return waves_.builder; }
+
+  /// Empties the plan, and decides how its views will be culled.
+  void start(const RenderRequest& request) {
+    waves_.choose(*request.world);
+    if (request.casters != nullptr) shadows_.waves.choose(*request.casters);
+    builder().plan.clear(waves_.deferred());
+    builder().record = request.inquiry != nullptr ? &request.inquiry->kept : nullptr;
+  }
+  /// Once the engine has finished the batch.
+  void finish() { waves_.finish_batch(), shadows_.waves.finish_batch(); }
 
   /// `lens` is the request's, scaled by `supersample`.
   void draw(const RenderRequest& request, const Lens& lens, int supersample, std::span<const Viewpoint> viewpoints,
             const BatchTarget& target) {
     const World& world = *request.world;
-    builder.load(world, lens, request.refinement);
-    const bool has_splats = builder.has(Technique::splats);
-    const bool has_surfaces =
-        builder.has(Technique::triangles) || builder.has(Technique::dots) || builder.has(Technique::discs);
-    const auto takes_shadows = [](const Instance& instance) {
-      return instance.appearance.technique == Technique::splats && instance.appearance.lighting != Lighting::unlit;
-    };
+    PassBuilder<Engine>& builder = waves_.builder;
+    const Plan& plan = builder.plan;
+    waves_.start_batch(), shadows_.waves.start_batch();
+    builder.load();
+    const bool has_splats = plan.has(Technique::splats);
+    const bool has_surfaces = plan.has(Technique::triangles) || plan.has(Technique::dots) || plan.has(Technique::discs);
     const bool shade_splats = has_splats && request.casters != nullptr && target.film.pixels != nullptr &&
-                              std::ranges::any_of(world.instances, takes_shadows);
+                              world.takes_shadows[static_cast<int>(Technique::splats)];
     const GBuffer gbuffer = make_gbuffer(target, has_surfaces || !has_splats, target.is_annotated() || shade_splats);
 
-    bool empty = true;
-    for (const Technique technique : {Technique::triangles, Technique::dots}) {
-      builder.for_each_pass(technique, [&](const Pass& pass, bool, bool) {
-        engine_.schedule.draw_surfaces(pass, {gbuffer, std::exchange(empty, false)});
-      });
-    }
-    if (builder.has(Technique::discs)) solid_.draw(builder, world, lens, {gbuffer, empty});
+    SurfaceTarget surfaces{gbuffer};
+    waves_.draw_surfaces(Technique::triangles, surfaces);
+    waves_.draw_surfaces(Technique::dots, surfaces);
+    if (plan.has(Technique::discs)) solid_.draw(waves_, surfaces);
     if (!has_surfaces && !has_splats) engine_.exec.for_each_pixel(gbuffer.extent, ClearDepth{gbuffer});
 
     Film lit = target.film;
@@ -77,9 +82,7 @@ class BatchStages {
     }
 
     const Film blended = shade_splats ? display_film(target.film.extent) : target.film;
-    builder.for_each_pass(Technique::splats, [&](const Pass& pass, bool, bool) {
-      engine_.schedule.draw_splats(pass, {lit, blended, gbuffer, has_surfaces});
-    });
+    waves_.draw_splats({lit, blended, gbuffer, has_surfaces});
     for (int view = 0; shade_splats && view < std::ssize(viewpoints); ++view) {
       const GBuffer picture = gbuffer.from(view, 0);
       const float texel_px = request.shadow_texel_px * static_cast<float>(supersample);
@@ -98,7 +101,7 @@ class BatchStages {
       annotate.gbuffer = gbuffer;
       engine_.exec.for_each(static_cast<int>(gbuffer.extent.count()), annotate);
     }
-    builder.prefetch_surroundings();
+    if (!plan.surroundings.empty()) builder.prefetch(plan.surroundings);
   }
 
  private:
@@ -141,6 +144,7 @@ class BatchStages {
   }
 
   Engine& engine_;
+  WaveStage<Engine> waves_;
   SolidStage<Engine> solid_;
   ShadowStage<Engine> shadows_;
   Buffer<Lamp> lamps_;

@@ -4,6 +4,7 @@
 
 #include "exec/executor.h"
 #include "pipeline/live_pages.h"
+#include "pipeline/tally.h"
 #include "stream/residency.h"
 
 namespace scanlight {
@@ -23,11 +24,14 @@ class Engine {
 
   void start_batch(int views) {
     views_ = views;
-    counters_ = counter_buffer_.zeroed(exec, kTechniques * views + Schedule::kCounters);
-    schedule.use_counters({counters_.data + kTechniques * views, Schedule::kCounters});
+    const int counts = kTechniques * (views + 1) * kCountersPerView;
+    counters_ = counter_buffer_.zeroed(exec, counts + Schedule::kCounters);
+    schedule.use_counters({counters_.data + counts, Schedule::kCounters});
   }
-  Span<std::uint64_t> drawn_counters(Technique technique) const {
-    return {counters_.slice(static_cast<int>(technique) * views_, views_), views_};
+  Span<std::uint64_t> counters(Tally tally, Technique technique) const {
+    const int size = (tally == Tally::cameras ? views_ : 1) * kCountersPerView;
+    const int first = (static_cast<int>(technique) * (views_ + 1) + (tally == Tally::cameras ? 0 : views_));
+    return {counters_.slice(first * kCountersPerView, size), size};
   }
 
   /// Waits for the batch and reads back what its kernels counted. False if it must be drawn again.
@@ -36,8 +40,11 @@ class Engine {
     exec.download(counted_.data(), counters_.data, counted_.size() * sizeof(std::uint64_t));
     return schedule.is_complete(std::span(counted_).last(Schedule::kCounters));
   }
-  std::uint64_t drawn(Technique technique, int view) const {
-    return counted_[static_cast<int>(technique) * views_ + view];
+  /// In the finished batch: in one view, or in all.
+  Selected selected(Tally tally, Technique technique, std::optional<int> view = {}) const {
+    const Span<std::uint64_t> place = counters(tally, technique);
+    const auto all = std::span(counted_).subspan(place.data - counters_.data, place.size);
+    return Selected(view ? all.subspan(*view * kCountersPerView, kCountersPerView) : all);
   }
 
  private:

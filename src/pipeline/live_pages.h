@@ -21,8 +21,8 @@ class LivePages {
 
   /// Makes those that are missing, and anew those that depend on the view.
   void refresh(const World& world, const Affine3d& world_from_camera) {
-    for (const Instance& instance : world.instances) {
-      if (!instance.live) continue;
+    for (const int index : world.live) {
+      const Instance& instance = world.instances[index];
       Entry* entry = find(instance);
       if (entry != nullptr && (!instance.live->per_view || entry->world_from_camera == world_from_camera)) continue;
       if (entry == nullptr) {

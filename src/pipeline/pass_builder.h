@@ -5,6 +5,7 @@
 
 #include "exec/executor.h"
 #include "lod/plan.h"
+#include "pipeline/tally.h"
 
 namespace scanlight {
 
@@ -12,78 +13,103 @@ template <class Engine>
 class PassBuilder {
  public:
   Plan plan;
+  std::vector<KeptCluster>* record = nullptr;  ///< If set, the clusters that are drawn are added to it.
 
-  /// With `counted`, passes add what they select to the engine's counters.
-  PassBuilder(Engine& engine, bool counted) : engine_(engine), counted_(counted) { plan.residency = &engine.residency; }
+  /// Passes add what they select to the engine's counters.
+  PassBuilder(Engine& engine, Tally tally) : engine_(engine), tally_(tally) { plan.residency = &engine.residency; }
 
-  bool has(Technique technique) const { return !plan.of(technique).empty(); }
+  Tally tally() const { return tally_; }
   Span<const View> views() const { return common_.views; }
   const Environment& environment() const { return common_.environment; }
 
-  /// Sends the tables of the plan, which was made of these.
-  void load(const World& world, const Lens& lens, const Refinement& refinement) {
-    world_ = &world;
-    appearances_.clear();
-    bool has_alpha_masks = false;
-    for (const Instance& instance : world.instances) {
-      appearances_.push_back(instance.appearance);
-      appearances_.back().materials = engine_.residency.materials(*instance.asset);
-      has_alpha_masks = has_alpha_masks || instance.asset->has_alpha_masks() || instance.appearance.clip.is_on();
-    }
-    common_ = {.lens = lens,
-               .environment = world.environment,
-               .refinement = refinement,
-               .views = view_buffer_.share(engine_.exec, std::span<const View>(plan.views)),
-               .appearances = appearance_buffer_.share(engine_.exec, std::span<const Appearance>(appearances_)),
-               .placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements)),
-               .holds = hold_buffer_.share(engine_.exec, std::span<const Detail>(plan.holds)),
-               .has_alpha_masks = has_alpha_masks};
+  /// Sends the tables of the plan, once it has all its views.
+  void load() {
+    const World& world = *plan.world;
+    if (std::exchange(looks_revision_, 0) != world.looks_revision) load_appearances(world);
+    looks_revision_ = world.looks_revision;
+    common_.lens = plan.lens;
+    common_.environment = world.environment;
+    common_.refinement = plan.refinement;
+    common_.views = view_buffer_.share(engine_.exec, std::span<const View>(plan.views));
+    common_.placements = {};
     if (!world.panorama.texels) return;
     common_.environment.panorama = engine_.residency.table(world.panorama.texels);
     common_.environment.panorama_width = world.panorama.width;
     common_.environment.panorama_height = world.panorama.height;
   }
 
-  /// Calls draw(pass, is_first, is_last) for each pass of a technique. While one is drawn, the next one's pages are
-  /// read.
-  template <class Draw>
-  void for_each_pass(Technique technique, const Draw& draw) {
+  std::uint64_t bytes_per_pass(Technique technique) const {
     // Splats' working memory grows with their number, so a pass is kept to a size at which it is already efficient.
     // That also keeps their slots under 2^28.
     constexpr std::uint64_t kMostSplatBytes = std::uint64_t{16} << 30;
     const std::uint64_t bytes = engine_.residency.bytes_per_pass();
-    Pass pass = common_;
-    pass.technique = technique;
-    pass.lens = lens_for(technique, *world_, common_.lens);
-    if (counted_) pass.drawn = engine_.drawn_counters(technique);
+    return technique == Technique::splats ? min(bytes, kMostSplatBytes) : bytes;
+  }
+
+  /// Calls draw(pass, is_first, is_last) for each pass of the pages that the plan has found for a technique. While one
+  /// is drawn, the next one's pages are read.
+  template <class Draw>
+  void for_each_pass(Technique technique, const Draw& draw) {
+    if (!plan.has(technique)) return;
+    const std::uint64_t bytes = bytes_per_pass(technique);
+    const Rect picture = lens_for(technique, *plan.world, plan.lens).picture();
     parts_.clear();
     window_uses_.clear();
     if (technique != Technique::splats) {
-      split_by_pages(plan.of(technique), pass.lens.picture(), bytes, parts_);
-    } else if (has(technique)) {
-      if (plan.splat_bytes() > min(bytes, kMostSplatBytes)) plan.bound_splat_pages(*world_, pass.lens);
-      split_by_window(plan.of(technique), pass.lens.picture(), min(bytes, kMostSplatBytes), parts_, window_uses_);
+      split_by_pages(plan.of(technique), picture, bytes, parts_);
+    } else {
+      if (!splats_fit(plan.of(technique), bytes)) plan.bound_splat_pages();
+      split_by_window(plan.of(technique), picture, bytes, parts_, window_uses_);
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {
-      bring(parts_[i], pass);
-      if (i + 1 < parts_.size()) prefetch(parts_[i + 1].uses);
       ++engine_.passes;
-      draw(pass, i == 0, i + 1 == parts_.size());
+      draw_pass(technique, parts_[i].uses, [&](Pass pass) {
+        if (i + 1 < parts_.size()) prefetch(parts_[i + 1].uses);
+        pass.window = parts_[i].window;
+        draw(pass, i == 0, i + 1 == parts_.size());
+      });
     }
   }
 
-  /// As much of them as a pass could hold.
-  void prefetch_surroundings() {
-    parts_.clear();
-    split_by_pages(plan.surroundings, {}, engine_.residency.bytes_per_pass(), parts_);
-    if (!parts_.empty()) prefetch(parts_.front().uses);
+  /// Calls draw(pass) for pages that fit in one.
+  template <class Draw>
+  void draw_pass(Technique technique, std::span<const PageUse> uses, const Draw& draw) {
+    if (common_.placements.size != std::ssize(plan.placements)) {
+      common_.placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements));
+      common_.holds = hold_buffer_.share(engine_.exec, std::span<const Detail>(plan.holds));
+    }
+    Pass pass = common_;
+    pass.technique = technique;
+    pass.lens = lens_for(technique, *plan.world, common_.lens);
+    pass.window = pass.lens.picture();
+    pass.counters = engine_.counters(tally_, technique);
+    bring(uses, pass);
+    if (record != nullptr) pass.kept = kept_buffer_.zeroed(engine_.exec, pass.candidate_count);
+    draw(pass);
+    if (record != nullptr) note_kept(uses, pass.kept);
+  }
+
+  /// As many as a pass could hold.
+  void prefetch(std::span<const PageUse> uses) {
+    engine_.residency.prefetch(stored_pages(first_pass_of(uses, engine_.residency.bytes_per_pass())));
   }
 
  private:
+  void load_appearances(const World& world) {
+    appearances_.clear();
+    common_.has_alpha_masks = false;
+    for (const Instance& instance : world.instances) {
+      appearances_.push_back(instance.appearance);
+      appearances_.back().materials = engine_.residency.materials(*instance.asset);
+      common_.has_alpha_masks |= instance.asset->has_alpha_masks() || instance.appearance.clip.is_on();
+    }
+    common_.appearances = appearance_buffer_.share(engine_.exec, std::span<const Appearance>(appearances_));
+  }
+
   const Instance* if_live(const PageUse& use) const {
     // A page that is only wanted in memory has no placement; live ones are always in view.
-    if (use.asset->info().kind != Kind::splats || use.rect.empty()) return nullptr;
-    const Instance& instance = world_->instances[plan.placements[use.placement].object];
+    if (plan.world->live.empty() || use.rect.empty()) return nullptr;
+    const Instance& instance = plan.world->instances[plan.placements[use.placement].object];
     return instance.live ? &instance : nullptr;
   }
 
@@ -95,25 +121,33 @@ class PassBuilder {
     return keys_;
   }
 
-  void prefetch(std::span<const PageUse> uses) { engine_.residency.prefetch(stored_pages(uses)); }
-
-  void bring(const PassPlan& part, Pass& pass) {
-    const Word* const* stored = engine_.residency.acquire(stored_pages(part.uses)).data();
+  void bring(std::span<const PageUse> uses, Pass& pass) {
+    const Word* const* stored = engine_.residency.acquire(stored_pages(uses)).data();
     std::uint32_t candidates = 0;
-    visits_.resize(part.uses.size());
-    for (std::size_t i = 0; i < part.uses.size(); ++i) {
-      const Instance* const live = if_live(part.uses[i]);
-      visits_[i] = {live != nullptr ? engine_.live.page_of(*live) : *stored++, part.uses[i].placement, candidates};
-      candidates += part.uses[i].info().cluster_count;
+    visits_.resize(uses.size());
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+      const Instance* const live = if_live(uses[i]);
+      visits_[i] = {live != nullptr ? engine_.live.page_of(*live) : *stored++, uses[i].placement, candidates};
+      candidates += uses[i].info().cluster_count;
     }
-    pass.window = part.window;
     pass.candidate_count = static_cast<int>(candidates);
     pass.visits = visit_buffer_.share(engine_.exec, std::span<const Visit>(visits_));
   }
 
+  void note_kept(std::span<const PageUse> uses, Span<std::uint8_t> on_device) {
+    std::vector<std::uint8_t> kept(on_device.size);
+    if (!kept.empty()) engine_.exec.download(kept.data(), on_device.data, kept.size());
+    auto flag = kept.begin();
+    for (const PageUse& use : uses) {
+      for (std::uint32_t cluster = 0; cluster < use.info().cluster_count; ++cluster) {
+        if (*flag++ != 0) record->push_back({plan.placements[use.placement].object, use.page, cluster});
+      }
+    }
+  }
+
   Engine& engine_;
-  bool counted_;
-  const World* world_ = nullptr;
+  Tally tally_;
+  std::uint64_t looks_revision_ = 0;  ///< Of the world whose appearances were sent.
   Pass common_;
   std::vector<PassPlan> parts_;
   std::vector<std::vector<PageUse>> window_uses_;
@@ -125,6 +159,7 @@ class PassBuilder {
   Buffer<Placement> placement_buffer_;
   Buffer<Visit> visit_buffer_;
   Buffer<Detail> hold_buffer_;
+  Buffer<std::uint8_t> kept_buffer_;
 };
 
 }  // namespace scanlight

@@ -73,11 +73,12 @@ class Pipeline final : public Renderer {
     const Lens lens = request.lens.scaled(request.supersample);
     engine_.live.refresh(*request.world, pose);
     return fit_budget(wanted, budget, lens, [&](float pixel_error) {
-      auto& builder = stages_.builder;
+      auto& builder = stages_.builder();
+      builder.record = nullptr;
       builder.plan.clear();
       builder.plan.add_view(*request.world, lens, request.refinement, {pose, pixel_error});
       engine_.start_batch(1);
-      builder.load(*request.world, lens, request.refinement);
+      builder.load();
       for (const Technique technique : techniques) {
         builder.for_each_pass(technique, [&](const Pass& pass, bool, bool) {
           engine_.exec.for_each(pass.candidate_count, CountSelected{pass});
@@ -85,7 +86,7 @@ class Pipeline final : public Renderer {
       }
       engine_.finish_batch();
       std::uint64_t count = 0;
-      for (const Technique technique : techniques) count += engine_.drawn(technique, 0);
+      for (const Technique technique : techniques) count += engine_.selected(Tally::cameras, technique).primitives;
       return count;
     });
   }
@@ -94,12 +95,13 @@ class Pipeline final : public Renderer {
   void draw_views(const RenderRequest& request, int supersample, const BatchTarget& target, RenderResult& result) {
     const Lens lens = request.lens.scaled(supersample);
     const std::int64_t samples = std::int64_t{lens.width} * lens.height;
-    Plan& plan = stages_.builder.plan;
-    const auto varies = [](const Instance& instance) { return instance.live && instance.live->per_view; };
-    const bool one_by_one = std::ranges::any_of(request.world->instances, varies) ||
-                            (request.casters != nullptr && std::ranges::any_of(request.casters->instances, varies));
+    Plan& plan = stages_.builder().plan;
+    const auto varies = [](const World& world) {
+      return std::ranges::any_of(world.live, [&](int i) { return world.instances[i].live->per_view; });
+    };
+    const bool one_by_one = varies(*request.world) || (request.casters != nullptr && varies(*request.casters));
     for (int first = 0, count = 0; first < std::ssize(viewpoints_); first += count) {
-      plan.clear();
+      stages_.start(request);
       count = 0;
       do {
         plan.add_view(*request.world, lens, request.refinement, viewpoints_[first + count++]);
@@ -122,11 +124,17 @@ class Pipeline final : public Renderer {
         if (supersample > 1)
           engine_.exec.for_each_pixel(part.film.extent, Downsample{drawn.film, part.film, supersample});
       } while (!engine_.finish_batch());
+      stages_.finish();
 
       for (int view = 0; view < count; ++view) {
         ViewReport& report = result.views[first + view];
         report.pixel_error = viewpoints_[first + view].pixel_error;
-        for (int i = 0; i < kTechniques; ++i) report.drawn[i] = engine_.drawn(static_cast<Technique>(i), view);
+        report.culled = {};
+        for (int i = 0; i < kTechniques; ++i) {
+          const Selected selected = engine_.selected(Tally::cameras, static_cast<Technique>(i), view);
+          report.drawn[i] = selected.primitives;
+          (report.culled += selected.culled) += plan.walk(static_cast<Technique>(i)).culled[view];
+        }
       }
     }
   }

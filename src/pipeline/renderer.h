@@ -9,11 +9,18 @@
 #include <vector>
 
 #include "light/picture_planes.h"
-#include "scene/pass.h"
+#include "pipeline/tally.h"
 
 namespace scanlight {
 
 class Sensors;
+
+/// What a caller wants to know of the cameras' culling. Each request adds to the answers.
+struct Inquiry {
+  std::vector<KeptCluster> kept;  ///< The clusters that were drawn, perhaps more than once.
+  std::vector<ObjectTree::Bounds> boxes;
+  std::vector<bool> seen;  ///< For each box, whether a pixel may show it.
+};
 
 struct RenderRequest {
   const World* world = nullptr;
@@ -27,11 +34,13 @@ struct RenderRequest {
   int supersample = 1;
   PicturePlanes pictures;  ///< Without range.
   bool wait_for_pages = true;
+  Inquiry* inquiry = nullptr;
 };
 
 struct ViewReport {
   std::array<std::uint64_t, kTechniques> drawn{};
   float pixel_error = 0;
+  CullStats culled;
 };
 
 struct RenderResult {

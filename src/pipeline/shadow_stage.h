@@ -2,16 +2,16 @@
 #pragma once
 
 #include "light/cascades.h"
-#include "pipeline/pass_builder.h"
-#include "splat/blend.h"
-#include "surface/resolve.h"
+#include "pipeline/wave_stage.h"
 
 namespace scanlight {
 
 template <class Engine>
 class ShadowStage {
  public:
-  explicit ShadowStage(Engine& engine) : engine_(engine), builder_(engine, false) {}
+  WaveStage<Engine> waves;
+
+  explicit ShadowStage(Engine& engine) : waves(engine, Tally::shadows), engine_(engine) {}
 
   /// The maps for what one picture shows. They hold until the next call.
   ShadowMaps draw(const World& casters, const Lens& lens, const Viewpoint& viewpoint, float texel_px,
@@ -26,20 +26,15 @@ class ShadowStage {
 
     for (const SunView& view : layout.views) {
       const GBuffer map{{view.lens.width, view.lens.height}, depths_m};
-      builder_.plan.clear();
-      builder_.plan.add_view(casters, view.lens, {},
-                             {view.world_from_camera, viewpoint.pixel_error * kTexelsPerPixelOfError});
-      if (builder_.plan.placements.empty()) continue;
-      builder_.load(casters, view.lens, {});
-      bool empty = true;
-      for (const Technique technique : {Technique::triangles, Technique::discs}) {
-        builder_.for_each_pass(technique, [&](const Pass& pass, bool, bool) {
-          engine_.schedule.draw_surfaces(pass, {map, std::exchange(empty, false)});
-        });
-      }
-      builder_.for_each_pass(Technique::splats, [&](const Pass& pass, bool, bool) {
-        engine_.schedule.draw_splats(pass, {.gbuffer = map, .over_surfaces = !empty});
-      });
+      Plan& plan = waves.builder.plan;
+      plan.clear(waves.deferred());
+      plan.add_view(casters, view.lens, {}, {view.world_from_camera, viewpoint.pixel_error * kTexelsPerPixelOfError});
+      if (!plan.has(Technique::triangles) && !plan.has(Technique::discs) && !plan.has(Technique::splats)) continue;
+      waves.builder.load();
+      SurfaceTarget target{map};
+      waves.draw_surfaces(Technique::triangles, target);
+      waves.draw_surfaces(Technique::discs, target);
+      waves.draw_splats({.gbuffer = map, .over_surfaces = !target.first_pass});
       layout.maps.cascades[view.cascade].depths_m = depths_m;
       depths_m += map.extent.count();
     }
@@ -62,7 +57,6 @@ class ShadowStage {
   }
 
   Engine& engine_;
-  PassBuilder<Engine> builder_;
   std::vector<DepthRange> ranges_;
   Buffer<float> maps_, columns_;
   Buffer<DepthRange> blocks_;

@@ -1,7 +1,7 @@
 // Solid points: discs into a layer of their own, a pyramid over it, then filling and merging.
 #pragma once
 
-#include "pipeline/pass_builder.h"
+#include "pipeline/wave_stage.h"
 #include "surface/merge_solid.h"
 
 namespace scanlight {
@@ -11,21 +11,13 @@ class SolidStage {
  public:
   explicit SolidStage(Engine& engine) : engine_(engine) {}
 
-  void draw(PassBuilder<Engine>& builder, const World& world, const Lens& camera, const SurfaceTarget& target) {
-    const Lens lens = lens_for(Technique::discs, world, camera);
+  void draw(WaveStage<Engine>& waves, const SurfaceTarget& target) {
+    const PassBuilder<Engine>& builder = waves.builder;
+    const World& world = *builder.plan.world;
+    const Lens lens = lens_for(Technique::discs, world, builder.plan.lens);
     const Extent extent{lens.width, lens.height, target.gbuffer.extent.layers};
     const GBuffer layer = make_planes(layer_, extent, extent.count());
-    bool in_one_pass = false;
-    builder.for_each_pass(Technique::discs, [&](const Pass& pass, bool first, bool last) {
-      in_one_pass = first && last;
-      engine_.schedule.draw_discs(pass, layer, {first, true, in_one_pass, in_one_pass});
-    });
-    if (!in_one_pass) {
-      builder.for_each_pass(Technique::discs, [&](Pass pass, bool /*first*/, bool last) {
-        pass.drawn = {};
-        engine_.schedule.draw_discs(pass, layer, {false, false, true, last});
-      });
-    }
+    waves.draw_discs(layer, target);
 
     // Four levels reach across the holes that can be found; a forced fill may have to reach across the picture.
     const SolidOptions& options = world.solid;

@@ -24,9 +24,9 @@ struct MeshCluster {
       : planes(*draw.cluster, draw.words),
         camera_from_grid(draw.placement->camera_from_grid),
         origin(cast<std::int32_t>(draw.cluster->origin - draw.placement->anchor)),
-        hidden_sign(material_at(draw.appearance->materials, draw.cluster->material).double_sided != 0 ? 0
-                    : draw.placement->mirrored                                                        ? -1
-                                                                                                      : 1) {}
+        hidden_sign(draw.shows_backs()         ? 0
+                    : draw.placement->mirrored ? -1
+                                               : 1) {}
 
   /// The sum is in integers, so that a vertex has the same bits in every cluster that holds it.
   template <class Index>

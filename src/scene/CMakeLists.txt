@@ -1,1 +1,1 @@
-scanlight_module(scene USES sl_format sl_sensor sl_exec)
+scanlight_module(scene USES sl_occlusion hwy::hwy_contrib)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "exec/span.h"
+#include "format/material_table.h"
+#include "occlusion/occlusion.h"
 #include "scene/world.h"
 #include "sensor/lens.h"
 
@@ -62,6 +64,11 @@ struct Draw {
   const Placement* placement = nullptr;
   const Appearance* appearance = nullptr;
 
+  /// Of a cluster of triangles.
+  SL_HD bool shows_backs() const {
+    return appearance->shows_backs || material_at(appearance->materials, cluster->material).double_sided != 0;
+  }
+
   /// For the offsets that the cluster stores.
   SL_HD Affine3f camera_from_offset() const {
     const Affine3f& camera_from_grid = placement->camera_from_grid;
@@ -88,6 +95,21 @@ inline constexpr std::uint32_t kMaxCandidates = (1U << (31 - kPrimitiveBits)) - 
 SL_HD int first_identity(int candidate) { return (candidate + 1) << kPrimitiveBits; }
 SL_HD int candidate_of(int identity) { return (identity >> kPrimitiveBits) - 1; }
 
+/// The clusters of a pass that are due: those whose nearest depth lies in a range. A pass may be drawn in several
+/// waves, from near to far, and gain pages with each.
+struct Wave {
+  int first_candidate = 0;  ///< Earlier ones lie wholly before the range.
+  int first_new = 0;        ///< These and later ones were in no earlier wave, so they are due however near.
+  float near_m = -kInfinity, far_m = kInfinity;
+
+  SL_HD bool is_last() const { return far_m == kInfinity; }
+  SL_HD bool is_still_to_come(float depth_m) const { return !is_last() && depth_m >= far_m; }
+  SL_HD bool has_had(int candidate, float depth_m) const { return candidate < first_new && !(depth_m >= near_m); }
+};
+
+/// For each view, a count of the primitives that were drawn, and then of the clusters that each Culler left out.
+inline constexpr int kCountersPerView = 1 + kCullers;
+
 /// Pages of one technique that are in the executor's memory together, for a batch of views through one lens.
 struct Pass {
   Technique technique = Technique::triangles;
@@ -102,7 +124,17 @@ struct Pass {
   Span<const Detail> holds;  ///< Of the placements; see Selector.
   int candidate_count = 0;
   bool has_alpha_masks = false;  ///< Whether any object's material has one, or a clip cuts it.
-  Span<std::uint64_t> drawn;     ///< Primitives, per view.
+  Wave wave;
+  Occlusion occlusion;
+  Span<std::uint64_t> counters;  ///< May be empty.
+  Span<std::uint8_t> kept;       ///< If there is one, the candidates that are drawn are set to 1 in it.
+
+  /// For a second drawing of the same clusters.
+  Pass uncounted() const {
+    Pass again = *this;
+    again.counters = {};
+    return again;
+  }
 
   SL_HD Draw draw(const Visit& visit, int candidate) const {
     const Cluster* cluster = clusters_of(visit.page) + (candidate - visit.first_candidate);

@@ -39,6 +39,12 @@ Lamp make_lamp(const Light& light, const Affine3d& world_from_camera) {
   return lamp;
 }
 
+CameraBox box_in_camera(const Box3d& box_m, const Affine3d& world_from_camera) {
+  const Mat3d camera_from_world = transpose(world_from_camera.linear);
+  return {cast<float>(camera_from_world * (box_m.centre() - world_from_camera.translation)),
+          cast<float>(camera_from_world * diagonal(box_m.size() / 2.0))};
+}
+
 Placement place(const Instance& instance, const Affine3d& world_from_camera) {
   const AssetInfo& info = instance.asset->info();
   const Mat3d camera_from_asset = transpose(world_from_camera.linear) * instance.world_from_asset.linear;

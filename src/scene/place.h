@@ -9,6 +9,8 @@ View make_view(const World& world, const Affine3d& world_from_camera, float pixe
 
 Lamp make_lamp(const Light& light, const Affine3d& world_from_camera);
 
+CameraBox box_in_camera(const Box3d& box_m, const Affine3d& world_from_camera);
+
 Placement place(const Instance& instance, const Affine3d& world_from_camera);
 
 }  // namespace scanlight

@@ -6,8 +6,11 @@
 #include <vector>
 
 #include "format/asset.h"
+#include "format/point_planes.h"
+#include "format/splat_planes.h"
 #include "scanlight/settings.h"
 #include "scene/clip.h"
+#include "scene/object_tree.h"
 
 namespace scanlight {
 
@@ -41,6 +44,7 @@ struct Appearance {
   Lighting lighting = Lighting::unlit;
   Colorize colorize = Colorize::colors;
   bool cones = false, shows_levels = false;
+  bool shows_backs = false;  ///< Even those of single-sided materials.
   PointSize point_size;
   SplatLook splats;
   Clip clip;
@@ -51,6 +55,20 @@ struct Appearance {
   const Word* materials = nullptr;  ///< In the executor's memory; the renderer fills this in.
 
   SL_HD float pixel_error_in_view(float views) const { return pixel_error < 0 ? views : pixel_error; }
+
+  /// How far primitives reach beyond their positions, if their clusters state `margin_m`: so many metres, and then
+  /// reach_px() more.
+  SL_HD float reach_m(float margin_m) const {
+    if (technique == Technique::triangles) return margin_m;
+    if (technique == Technique::splats) return margin_m * splats.scale;
+    const float radius_m = margin_m * point_size.disc_scale + point_size.radius_m;
+    const float off_plane_m = margin_m * kMostLift + radius_m * disc_bias;
+    return technique == Technique::dots ? radius_m : sqrt(square(radius_m) + square(off_plane_m));
+  }
+  SL_HD float reach_px() const {
+    if (technique == Technique::triangles) return 0;
+    return technique == Technique::splats ? kMergedSplatReach * sqrt(splats.filter) : point_size.least_px;
+  }
 };
 
 struct SplatArrays;
@@ -66,6 +84,7 @@ struct Instance {
   Affine3d world_from_asset;
   Appearance appearance;
   std::shared_ptr<const LiveSource> live;  ///< If set, the asset only lays out a page that the renderer fills.
+  int object = 0;                          ///< Its place among the objects of its scene.
 };
 
 /// An equirectangular picture, in bytes of sRGB, with north in its middle.
@@ -107,6 +126,20 @@ struct World {
   SolidOptions solid;
   double lowest_m = 0, highest_m = 1;  ///< The heights that colouring by height spans.
   double fill_below_m = 0;
+  bool occlusion = true;
+  std::shared_ptr<const struct Sightlines> sightlines;  ///< Null if nothing is known before a view is drawn.
+
+  /// Works out what follows. Call it after any change.
+  void note_change(bool only_poses = false);
+
+  /// Two worlds with the same revision are the same; with the same looks_revision, they differ only in poses.
+  std::uint64_t revision = 0, looks_revision = 0;
+  Box3d bounds_m;
+  std::vector<int> live;                          ///< The instances that are.
+  std::array<bool, kTechniques> takes_shadows{};  ///< Whether an instance of the technique does.
+  std::array<ObjectTree, kTechniques> trees;
+
+  const ObjectTree& tree(Technique technique) const { return trees[static_cast<int>(technique)]; }
 };
 
 /// A light in another frame. As in glTF, its range and intensity do not scale with the frame.

@@ -104,13 +104,14 @@ struct Lens {
            in_range(footprint.near_m) && in_range(footprint.far_m);
   }
 
+  /// The same as bound() gives.
+  SL_HD static float nearest_m(const CameraBox& box) { return box.centre_m.z - half_depth_m(box); }
+
   /// Conservative, rounding included.
   SL_HD Footprint bound(const CameraBox& box, float margin_px) const {
     const Mat3f rows = transpose(box.half_axes_m);
-    const float slack_m = 1e-6F * (sum_abs(box.centre_m) + sum_abs(rows.x) + sum_abs(rows.y) + sum_abs(rows.z));
-    const float margin_m = box.margin_m + slack_m;
-    const float half_depth_m = sum_abs(rows.z) + margin_m;
-    Footprint footprint{{}, box.centre_m.z - half_depth_m, box.centre_m.z + half_depth_m};
+    const float margin_m = margin_with_slack_m(box);
+    Footprint footprint{{}, nearest_m(box), box.centre_m.z + half_depth_m(box)};
     if (footprint.far_m < near_m || footprint.near_m > far_m) return footprint;
 
     const Vec2f limit = slope_limit();
@@ -125,6 +126,13 @@ struct Lens {
 
  private:
   SL_HD static float sum_abs(const Vec3f& v) { return abs(v.x) + abs(v.y) + abs(v.z); }
+  SL_HD static float margin_with_slack_m(const CameraBox& box) {
+    const Mat3f& axes = box.half_axes_m;
+    return box.margin_m + 1e-6F * (sum_abs(box.centre_m) + sum_abs(axes.x) + sum_abs(axes.y) + sum_abs(axes.z));
+  }
+  SL_HD static float half_depth_m(const CameraBox& box) {
+    return sum_abs(transpose(box.half_axes_m).z) + margin_with_slack_m(box);
+  }
 
   /// A box seen along one axis of the picture.
   struct Side {
@@ -140,17 +148,17 @@ struct Lens {
     }
   };
 
-  SL_HD void bound_side(const Side& side, float nearest_m, float focal_px, float centre_px, int size, float margin_px,
+  SL_HD void bound_side(const Side& side, float closest_m, float focal_px, float centre_px, int size, float margin_px,
                         int& first, int& last) const {
     float low = 0, high = static_cast<float>(size);
-    if (!perspective || nearest_m > 0) {
+    if (!perspective || closest_m > 0) {
       const float middle = side.lateral_m * shrink(side.depth_m);
-      const float reach = side.reach_m(perspective ? middle : 0) * shrink(nearest_m);
+      const float reach = side.reach_m(perspective ? middle : 0) * shrink(closest_m);
       low = fma(middle - reach, focal_px, centre_px - margin_px);
       high = fma(middle + reach, focal_px, centre_px + margin_px);
     }
     // That range says little about a box that is close for its size; the frustum's two planes say more.
-    if (perspective && nearest_m < 0.5F * abs(side.depth_m)) {
+    if (perspective && closest_m < 0.5F * abs(side.depth_m)) {
       const float before = (-margin_px - centre_px) / focal_px, after = (size + margin_px - centre_px) / focal_px;
       if (side.lateral_m - before * side.depth_m + side.reach_m(before) < 0) return;
       if (side.lateral_m - after * side.depth_m - side.reach_m(after) > 0) return;

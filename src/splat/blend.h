@@ -52,6 +52,16 @@ struct SplatTarget {
   Film film;
   GBuffer gbuffer;             ///< Without depths if they are neither wanted nor needed.
   bool over_surfaces = false;  ///< Then the G-buffer holds theirs; otherwise only the background lies behind.
+  /// Empty unless the splats come in waves. The cells that a wave has finished hold minus the depth at which it ended.
+  DepthPyramid finished;
+
+  SL_HD bool is_finished(int x, int y, int view) const { return !finished.cells.empty() && cell_at(x, y, view) < 0; }
+  SL_HD void mark_finished(const Pass& pass, int x, int y, int view) const {
+    if (!finished.cells.empty()) cell_at(x, y, view) = -pass.wave.far_m;
+  }
+  SL_HD float& cell_at(int x, int y, int view) const {
+    return finished.level(view, 0).at(x >> DepthPyramid::kPixelCellBits, y >> DepthPyramid::kPixelCellBits);
+  }
 
   SL_HD bool with_depth() const { return gbuffer.depth_m != nullptr; }
 

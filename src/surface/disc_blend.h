@@ -14,10 +14,11 @@ enum class DiscStep { depth, blend };
 
 /// What later steps need of a pixel's nearest disc. It takes the place of the identity in the visibility buffer. From
 /// the lowest bit: the label, the Shading, the radius and how obliquely the disc is seen, both as very short floats.
+/// It is never 0.
 struct DiscTag {
   template <class F>
   SL_HD static IntOf<F> pack(const Appearance& appearance, const F& radius_m, const F& slant) {
-    const IntOf<F> radius = (as_int(clamp(radius_m, F(0x1p-32F), F(0x1p31F))) - as_int(0x1p-32F)) >> 20;
+    const IntOf<F> radius = (as_int(clamp(radius_m, F(0x1p-31F), F(0x1p31F))) - as_int(0x1p-32F)) >> 20;
     const IntOf<F> slant_code = (as_int(clamp(slant, F(1), F(8))) - as_int(1.0F)) >> 21;
     return (radius << 18) | (slant_code << 27) | (appearance.label | static_cast<int>(appearance.lighting) << 16);
   }
@@ -83,10 +84,11 @@ struct DiscSums {
     using F = FloatOf<Index>;
     const std::array<F, 2> key = fetch_key(keys, x);
     const IntOf<F> tag = as_int(key[0]);
-    if (all(key[1] == kInfinity)) return put(row.depth_m, x, key[1]);
+    const MaskOf<F> empty = tag == 0;  // Its depth, if it has one, is that of a triangle or a dot.
+    if (all(empty)) return put(row.depth_m, x, F(kInfinity));
     const auto [red, green, blue, weight, nx, ny, nz, behind] = fetch_fields<kPerPixel>(sums, x);
     const F scale = reciprocal(max(weight, F(1))) * (1.0F / 255), middle = weight * -128.0F;
-    put(row.depth_m, x, fma(behind * scale, DiscTag::band_m(tag), key[1]));
+    put(row.depth_m, x, select(empty, F(kInfinity), fma(behind * scale, DiscTag::band_m(tag), key[1])));
     put(row.albedo, x, Albedo::pack(Vec3<F>{red, green, blue} * scale, Shading::unlit) | DiscTag::shading_bits(tag));
     row.put_normal(x, Vec3<F>{nx + middle, ny + middle, nz + middle});
     put(row.tag, x, tag);
@@ -95,7 +97,7 @@ struct DiscSums {
 
 /// The steps that one call of a schedule takes. With several passes, all take the depth step before any blends.
 struct DiscSteps {
-  bool start = true, depth = true, blend = true, finish = true;
+  bool start_depth = true, depth = true, start_blend = true, blend = true, finish = true;
 };
 
 struct FinishDiscs {

@@ -15,6 +15,19 @@ struct SurfaceTarget {
   SL_HD FloatOf<Index> earlier_depth_m(const Index& x, int y, int view) const {
     return first_pass ? FloatOf<Index>(kInfinity) : fetch(gbuffer.from(view, y).depth_m, x);
   }
+
+  /// What a pixel of a visibility buffer starts with. That may have a guard band, where it repeats the picture's edge.
+  SL_HD std::uint64_t first_key(const Extent& extent, int x, int y, int view) const {
+    const Extent& own = gbuffer.extent;
+    const int guard_px = (extent.width - own.width) / 2;
+    return visibility_key(
+        earlier_depth_m(clamp(x - guard_px, 0, own.width - 1), clamp(y - guard_px, 0, own.height - 1), view), 0);
+  }
+};
+
+/// A pass that is drawn in waves starts with the first, and only after the last are its surfaces worked out.
+struct PassSteps {
+  bool start = true, finish = true;
 };
 
 template <Technique Primitive, class I>
@@ -33,7 +46,7 @@ struct StartVisibility {
   SurfaceTarget target;
 
   SL_HD void operator()(int x, int y, int view) const {
-    visibility.sink(view).keys[y * visibility.extent.width + x] = visibility_key(target.earlier_depth_m(x, y, view), 0);
+    visibility.sink(view).keys[y * visibility.extent.width + x] = target.first_key(visibility.extent, x, y, view);
   }
 };
 

@@ -34,10 +34,10 @@ struct ForEachDraw {
   SL_DEVICE void operator()(Group& group, Shared& shared) const {
     if (group.thread() == 0) shared.job_count = 0;
     group.sync();
-    const int candidate = group.index() * candidates_per_group + group.thread();
+    const int candidate = pass.wave.first_candidate + group.index() * candidates_per_group + group.thread();
     if (group.thread() < candidates_per_group && candidate < pass.candidate_count) {
       const Draw draw = pass.draw(candidate);
-      const Footprint footprint = select(pass, draw);
+      const Footprint footprint = select(pass, draw, candidate);
       if (!footprint.rect.empty()) {
         shared.jobs[atomic_add(shared.job_count, 1)] = typename Work::Job(pass, draw, candidate, footprint);
       }
@@ -59,8 +59,9 @@ template <class Work>
 void for_each_draw(Executor auto& exec, const Pass& pass, const Work& work) {
   using Kernel = ForEachDraw<Work>;
   constexpr int kGroupsToFillAChip = 8192;
-  const int per_group = clamp(pass.candidate_count / kGroupsToFillAChip, Kernel::kWarps, Kernel::kMostCandidates);
-  exec.for_each_group(ceil_div(pass.candidate_count, per_group), Kernel{pass, work, per_group});
+  const int candidates = pass.candidate_count - pass.wave.first_candidate;
+  const int per_group = clamp(candidates / kGroupsToFillAChip, Kernel::kWarps, Kernel::kMostCandidates);
+  exec.for_each_group(ceil_div(candidates, per_group), Kernel{pass, work, per_group});
 }
 
 }  // namespace scanlight

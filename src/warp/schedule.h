@@ -37,29 +37,34 @@ class WarpSchedule {
   }
 
   /// Triangles and dots; or discs, for their depth alone.
-  void draw_surfaces(const Pass& pass, const SurfaceTarget& target) {
+  void draw_surfaces(const Pass& pass, const SurfaceTarget& target, const PassSteps& steps) {
     const Extent extent = target.gbuffer.extent;
     const VisibilityBuffer visibility{keys_.resize(exec_, extent.count()), extent};
-    exec_.for_each_pixel(extent, StartVisibility{visibility, target});
+    if (steps.start) exec_.for_each_pixel(extent, StartVisibility{visibility, target});
     if (pass.technique == Technique::triangles) {
       pass.has_alpha_masks ? draw_triangles<true>(pass, visibility) : draw_triangles<false>(pass, visibility);
-      return exec_.for_each_pixel(extent, Resolve<Technique::triangles>{pass, visibility, target.gbuffer});
+      if (steps.finish) exec_.for_each_pixel(extent, Resolve<Technique::triangles>{pass, visibility, target.gbuffer});
+      return;
     }
     pass.technique == Technique::dots ? for_each_draw(exec_, pass, DrawDots{visibility})
                                       : draw_step<DiscStep::depth>(pass, {visibility});
-    exec_.for_each_pixel(extent, Resolve<Technique::dots>{pass, visibility, target.gbuffer});
+    if (steps.finish) exec_.for_each_pixel(extent, Resolve<Technique::dots>{pass, visibility, target.gbuffer});
   }
 
-  void draw_discs(const Pass& pass, const GBuffer& layer, const DiscSteps& steps) {
+  /// What lies behind `surfaces` is left out of the layer.
+  void draw_discs(const Pass& pass, const GBuffer& layer, const SurfaceTarget& surfaces, const DiscSteps& steps) {
     const std::int64_t size = layer.extent.count();
     const VisibilityBuffer visibility{keys_.resize(exec_, size), layer.extent};
     const std::int64_t sums = DiscSums::kPerPixel * size;
-    const DiscTarget target{visibility, steps.start ? sums_.zeroed(exec_, sums) : sums_.resize(exec_, sums)};
-    if (steps.start) exec_.for_each_pixel(layer.extent, StartVisibility{visibility, {layer}});
+    const DiscTarget target{visibility, steps.start_blend ? sums_.zeroed(exec_, sums) : sums_.resize(exec_, sums)};
+    if (steps.start_depth) exec_.for_each_pixel(layer.extent, StartVisibility{visibility, surfaces});
     if (steps.depth) draw_step<DiscStep::depth>(pass, target);
-    if (steps.blend) draw_step<DiscStep::blend>(uncounted(pass), target);
+    if (steps.blend) draw_step<DiscStep::blend>(pass.uncounted(), target);
     if (steps.finish) exec_.for_each_pixel(layer.extent, FinishDiscs{{visibility.keys.data, target.sums.data}, layer});
   }
+
+  /// The visibility buffer of a pass that is not finished.
+  const std::uint64_t* keys() { return keys_.resize(exec_, 0).data; }
 
   void draw_splats(const Pass& pass, const SplatTarget& target) {
     const std::int64_t slots = std::int64_t{pass.candidate_count} * kMaxClusterSize;
@@ -69,7 +74,7 @@ class WarpSchedule {
     SplatLists lists{pass.window.tiles(SplatLists::kTileBits, SplatLists::kTileBits)};
     lists.count = lists.tiles.area() * static_cast<int>(pass.views.size);
     // Only a first guess: growth at any other time would hide that an earlier pass was cut short.
-    if (capacities_[splat_runs] == 0) capacities_[splat_runs] = slots / 2;
+    if (capacities_[splat_runs] == 0) capacities_[splat_runs] = max(slots / 2, Exec::kPixelsPerBatch / 8);
     const std::int64_t table_size = std::int64_t{lists.count} * (1 + SplatLists::chunk_of(slots / kWarpSize));
     lists.table = list_table_.zeroed(exec_, table_size);
     lists.runs = runs_.resize(exec_, lists.first_chunks() + capacities_[splat_runs]);
@@ -94,8 +99,6 @@ class WarpSchedule {
 
  private:
   enum List { shares, splat_runs, list_kinds };
-
-  static Pass uncounted(Pass pass) { return pass.drawn = {}, pass; }
 
   Demand start_counting(List list) {
     if (next_counter_ == kCounters)

@@ -48,7 +48,7 @@ struct BlendQueue {
 template <SplatBlend Mode, class Group>
 class BlockBlender {
  public:
-  static constexpr int kSide = 8;
+  static constexpr int kSide = 1 << DepthPyramid::kPixelCellBits;
   static constexpr float kHalfSide = (kSide - 1) / 2.0F;
 
   /// The warps take the quarters of the tile.
@@ -62,6 +62,7 @@ class BlockBlender {
         view_(tile.view),
         x0_(tile.x0 + (group.warp() & 1) * kSide),
         y0_(tile.y0 + (group.warp() >> 1) * kSide) {
+    open_ = pass.window.contains(x0_, y0_) && !target.is_finished(x0_, y0_, view_);
     float least = kInfinity, most = -kInfinity;
     SL_UNROLL
     for (int i = 0; i < 2; ++i) {
@@ -97,7 +98,13 @@ class BlockBlender {
   }
 
   SL_DEVICE void finish() {
+    // Later waves would have filled up the last 16, so a block that only those make opaque is not finished yet.
+    if (!pass_.wave.is_last()) queued_ -= queued_ % BlendQueue::kAtOnce;
     if (queued_ > 0 && open_) blend_queued();
+    if (!pass_.window.contains(x0_, y0_) || target_.is_finished(x0_, y0_, view_) || (open_ && !pass_.wave.is_last()))
+      return;
+    group_.sync_warp();
+    if (group_.lane() == 0) target_.mark_finished(pass_, x0_, y0_, view_);
     SL_UNROLL
     for (int i = 0; i < 2; ++i) {
       if (!pass_.window.contains(x() + i, y())) continue;
@@ -221,7 +228,7 @@ class BlockBlender {
   BlendedPixel<float> pixels_[2];
   float nearest_surface_ = 0, farthest_surface_ = 0;
   int queued_ = 0;
-  bool open_ = true;
+  bool open_ = false;
 };
 
 /// A group sorts and blends one tile. The two take different units of the chip, so one tile's sort hides in the blends

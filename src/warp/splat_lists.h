@@ -86,7 +86,7 @@ struct SelectSplats {
 
   SL_DEVICE void operator()(int candidate) const {
     const Draw draw = pass.draw(candidate);
-    if (select(pass, draw).rect.empty()) {
+    if (select(pass, draw, candidate).rect.empty()) {
       jobs[candidate].count = 0;
       return;
     }

@@ -91,14 +91,17 @@ TEST_P(Frames, BitsDoNotDependOnTheMemoryLimit) {
     // All these splats would fall on one tile of a shadow map, which would then need more than the limit.
     const bool shadows = mode == PointMode::solid && !is_slow();
     if (shadows) objects.splats.resize(3);
-    const auto with_memory = [&](std::uint64_t bytes) {
+    const auto with_memory = [&](std::uint64_t bytes, bool occlusion) {
       Scene scene = make_scene(objects, bytes);
-      change(scene, [&](Settings& settings) { settings.points = mode, settings.shadows = shadows; });
+      change(scene, [&](Settings& settings) {
+        settings.points = mode, settings.shadows = shadows, settings.occlusion = occlusion;
+      });
       return show(scene, kCamera, kPose);
     };
-    const Shown tight = with_memory(360 << 10), roomy = with_memory(1 << 30);
+    const Shown tight = with_memory(360 << 10, false), roomy = with_memory(1 << 30, false);
     EXPECT_GT(tight.passes, roomy.passes + 2);
     EXPECT_TRUE(tight.same_bits(roomy));
+    EXPECT_TRUE(with_memory(360 << 10, true).same_bits(roomy));
     EXPECT_EQ(tight.views[0].splats, roomy.views[0].splats);
     EXPECT_EQ(tight.views[0].points, roomy.views[0].points);
   }

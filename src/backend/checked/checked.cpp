@@ -17,6 +17,7 @@ class CheckedExecutor {
   static constexpr bool kSharesHostMemory = false;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 16;
   static constexpr int kResidentGroups = 3;
+  static constexpr WaveCosts kWaves{.first_clusters = 4, .growth = 2};
 
   static std::string name() { return "checked"; }
   static std::uint64_t spare_bytes() { return 0; }

@@ -16,6 +16,8 @@ class CudaExecutor {
   static constexpr bool kSharesHostMemory = false;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 23;
   static constexpr int kResidentGroups = 1024;
+  static constexpr WaveCosts kWaves{
+      .first_clusters = 128, .growth = 3, .primitives = 2e5, .primitives_per_pixel = 0.03};
 
   CudaExecutor();
 

@@ -2,6 +2,7 @@
 #include "light/shade.h"
 #include "surface/annotate.h"
 #include "surface/disc_blend.h"
+#include "surface/farthest_depths.h"
 #include "surface/merge_solid.h"
 #include "surface/resolve.h"
 
@@ -12,6 +13,8 @@ SL_PIXEL_KERNEL(Resolve<Technique::dots>);
 SL_PIXEL_KERNEL(Resolve<Technique::triangles>);
 SL_PIXEL_KERNEL(ClearDepth);
 SL_PIXEL_KERNEL(FinishDiscs);
+SL_FLAT_KERNEL(FindFarthest);
+SL_FLAT_KERNEL(CoarsenPyramid);
 SL_PIXEL_KERNEL(Pull);
 SL_PIXEL_KERNEL(MergeSolid);
 SL_PIXEL_KERNEL(ColumnDepths);

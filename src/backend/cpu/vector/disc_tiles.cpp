@@ -93,7 +93,7 @@ void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, cons
   int kept = 0;  // The samples of this many items, from the first, are waiting.
   bool keeping = steps.blend;
   if (steps.depth) {
-    tile.for_each_item(3, [&](int index, const Item& item) {
+    tile.for_each_item(3, [&](const Item& item) {
       if (!keeping) return draw_depths(pass, tile.rect, item.draw, sink);
       const int before = waiting.count();
       const auto both = [&](const auto&... disc) {
@@ -105,7 +105,7 @@ void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, cons
         keeping = keeping && !hold(waiting, sink, sample, payload.second);
       });
       if (keeping) {
-        kept = index + 1;
+        ++kept;
       } else {
         waiting.keep_first(before);
       }
@@ -127,37 +127,42 @@ void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, cons
 }  // namespace
 
 void draw_disc_depths(const Pass& pass, const Tile& tile, TileSink& sink) {
-  tile.for_each_item(3, [&](int /*index*/, const Item& item) { draw_depths(pass, tile.rect, item.draw, sink); });
+  tile.for_each_item(3, [&](const Item& item) { draw_depths(pass, tile.rect, item.draw, sink); });
   sink.flush();
 }
 
-void TileSchedule::draw_discs(const Pass& pass, const GBuffer& layer, const DiscSteps& steps) {
-  // Only if the steps are spread over several passes do the sums need to outlive a tile.
-  const bool in_one_pass = steps.start && steps.finish;
-  const std::int64_t size = in_one_pass ? 0 : layer.extent.count();
-  const DiscSums all{disc_keys_.resize(exec_, size).data, disc_sums_.resize(exec_, DiscSums::kPerPixel * size).data};
+void TileSchedule::draw_discs(const Pass& pass, const GBuffer& layer, const SurfaceTarget& surfaces,
+                              const DiscSteps& steps) {
+  // Keys and sums need to outlive a tile only if their steps are spread over several calls.
+  const bool at_once = steps.start_depth && steps.finish, blends_at_once = steps.start_blend && steps.finish;
+  const std::int64_t size = layer.extent.count();
+  std::uint64_t* const all_keys = keys_.resize(exec_, at_once ? 0 : size).data;
+  float* const all_sums =
+      disc_sums_.resize(exec_, steps.blend && !blends_at_once ? DiscSums::kPerPixel * size : 0).data;
 
   tiler_.for_each_tile(pass, [&](const Tile& tile) {
     const Rect& rect = tile.rect;
     Workspace& workspace = workspaces_.local();
     if (!workspace.disc_samples) workspace.disc_samples = std::make_unique_for_overwrite<WaitingSamples>();
-    const DiscSums own{workspace.keys.data(),
-                       workspace.sums.resize(exec_, DiscSums::kPerPixel * kTileSide * kTileSide).data};
-    const int stride = in_one_pass ? rect.width() : layer.extent.width;
-    const DiscSums sums =
-        in_one_pass ? own : all.from((std::int64_t{tile.view} * layer.extent.height + rect.y0) * stride + rect.x0);
-    for (int y = 0; y < rect.height() && steps.start; ++y) {
-      const DiscSums row = sums.from(y * stride);
-      fill_keys(row.keys, rect.width(), visibility_key(kInfinity, 0));
-      if (tile.items.empty() && in_one_pass) continue;
-      std::fill_n(row.sums, DiscSums::kPerPixel * rect.width(), 0.0F);
+    const TileKeys keys =
+        blends_at_once ? TileKeys{workspace.keys.data(), rect.width()} : TileKeys::within(all_keys, layer.extent, tile);
+    const DiscSums sums{keys.first, blends_at_once
+                                        ? workspace.sums.resize(exec_, DiscSums::kPerPixel * kTileSide * kTileSide).data
+                                    : steps.blend ? all_sums + DiscSums::kPerPixel * (keys.first - all_keys)
+                                                  : nullptr};
+    if (steps.start_depth) keys.start(tile, layer.extent, surfaces);
+    for (int y = 0; y < rect.height() && steps.start_blend; ++y) {
+      if (blends_at_once && !at_once)
+        std::copy_n(TileKeys::within(all_keys, layer.extent, tile).row(y), rect.width(), keys.row(y));
+      if (tile.items.empty() && blends_at_once) continue;
+      std::fill_n(sums.from(y * keys.stride).sums, DiscSums::kPerPixel * rect.width(), 0.0F);
     }
 
-    TileSink sink(sums.keys, stride, rect);
+    TileSink sink(keys.first, keys.stride, rect);
     draw_steps(pass, tile, steps, sums, sink, *workspace.disc_samples);
     for (int y = 0; y < rect.height() && steps.finish; ++y) {
       const GBuffer row = layer.from(tile.view, rect.y0 + y).beside(rect.x0);
-      for_each_run(rect.width(), [&](Run x) { sums.from(y * stride).average(x, row); });
+      for_each_run(rect.width(), [&](Run x) { sums.from(y * keys.stride).average(x, row); });
     }
   });
 }

@@ -15,6 +15,8 @@ namespace scanlight {
 struct CpuExecutor {
   static constexpr bool kSharesHostMemory = true;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 20;
+  static constexpr WaveCosts kWaves{
+      .first_clusters = 16, .growth = 1, .primitives = 1000, .primitives_per_pixel = 0.02};
 
   static std::string name() { return std::string("cpu ") + hwy::TargetName(HWY_STATIC_TARGET); }
   static std::uint64_t spare_bytes() { return 0; }

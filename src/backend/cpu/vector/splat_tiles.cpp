@@ -88,6 +88,17 @@ class SplatTile {
     std::fill_n(open_, kRows, (1U << kColumns) - 1);
     for (int i = 0; i < kColumns; ++i) xs_[i] = to_float(lane_column() + (x0 + i * kBlockWidth));
     for (int i = 0; i < kRows; ++i) ys_[i] = to_float(lane_row() + (y0 + i * kBlockHeight));
+    // What lies beyond the picture, or was finished by an earlier wave, takes no splats.
+    for (int i = 0; i < kRows * kColumns; ++i) {
+      const int x = x0 + i % kColumns * kBlockWidth, y = y0 + i / kColumns * kBlockHeight;
+      const Masks inside = rect_.contains(lane_column() + x, lane_row() + y);
+      if (rect_.contains(x, y) && !target.is_finished(x, y, view)) {
+        blocks_[i].transmittance = select(inside, Floats(1), Floats(0));
+      } else {
+        blocks_[i].transmittance = 0;
+        open_[i / kColumns] &= ~(1U << i % kColumns);
+      }
+    }
     if (!target.over_surfaces) return;
     for (int y = rect_.y0; y <= rect_.y1; ++y) {
       for (int x = rect_.x0; x <= rect_.x1; ++x) {
@@ -136,15 +147,43 @@ class SplatTile {
     });
   }
 
-  [[gnu::flatten]] void finish(const Projected& projected) {
-    for (BlendedPixel<Floats>& block : blocks_) {
-      if (!any(block.open())) block.close();
+  /// Writes the cells that are opaque, and after the last wave the rest.
+  void finish(const Projected& projected) {
+    for (int y = rect_.y0; y <= rect_.y1; y += kCellSide) {
+      int first = rect_.x0;
+      for (int x = rect_.x0; x <= rect_.x1 + kCellSide; x += kCellSide) {
+        if (x <= rect_.x1 && close_cell(x, y)) continue;
+        if (x > first) write(Rect{first, y, x - 1, y + kCellSide - 1}.clipped_to(rect_), projected);
+        first = x + kCellSide;
+      }
     }
+  }
+
+ private:
+  static constexpr int kWords = sizeof(ProjectedSplat<float>) / sizeof(float);
+  static constexpr int kCellSide = 1 << DepthPyramid::kPixelCellBits;
+
+  /// Whether the cell with this corner is to be written now.
+  bool close_cell(int x, int y) {
+    if (target_.is_finished(x, y, view_)) return false;
+    bool opaque = true;
+    for (int row = y - y0_; row < y - y0_ + kCellSide; row += kBlockHeight) {
+      for (int column = x - x0_; column < x - x0_ + kCellSide; column += kBlockWidth) {
+        BlendedPixel<Floats>& block = blocks_[row / kBlockHeight * kColumns + column / kBlockWidth];
+        any(block.open()) ? void(opaque = false) : block.close();
+      }
+    }
+    if (!opaque && !pass_.wave.is_last()) return false;
+    target_.mark_finished(pass_, x, y, view_);
+    return true;
+  }
+
+  [[gnu::flatten]] void write(const Rect& pixels, const Projected& projected) const {
     const BlendedPixel<Floats>& first = blocks_[0];
-    for (int y = rect_.y0; y <= rect_.y1; ++y) {
-      for_each_run(rect_.width(), [&](Run run) {
-        run.first += rect_.x0;
-        const Ints places = place(min(indices(run), Ints(rect_.x1)), Ints(y));
+    for (int y = pixels.y0; y <= pixels.y1; ++y) {
+      for_each_run(pixels.width(), [&](Run run) {
+        run.first += pixels.x0;
+        const Ints places = place(min(indices(run), Ints(pixels.x1)), Ints(y));
         const auto gather = [&](const Floats& member) {
           return fetch(reinterpret_cast<const float*>(&member), places);
         };
@@ -157,9 +196,6 @@ class SplatTile {
       });
     }
   }
-
- private:
-  static constexpr int kWords = sizeof(ProjectedSplat<float>) / sizeof(float);
 
   /// In floats from the same member of the first block.
   template <class I>
@@ -242,6 +278,7 @@ void TileSchedule::draw_splats(const Pass& pass, const SplatTarget& target) {
     keys.clear();
     for (const Workspace* lister : listers)
       keys.insert(keys.end(), lister->splat_lists[index].begin(), lister->splat_lists[index].end());
+    if (keys.empty() && !pass.wave.is_last()) return;
     hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
     const int place = index % grid.tiles.area();
     SplatTile tile(pass, target, index / grid.tiles.area(),

@@ -1,7 +1,7 @@
 // Triangles and dots on the CPU. A tile draws its clusters, then sorts its pixels by cluster, so that surfaces are
 // worked out on whole vectors with one material.
 
-#include <numeric>
+#include <utility>
 
 #include "backend/cpu/vector/sample_queue.h"
 #include "backend/cpu/vector/tile_schedule.h"
@@ -81,31 +81,31 @@ struct MaskedSink {
   }
 };
 
-/// Within a tile, identities count its own items, which keeps their order.
 void draw_items(const Pass& pass, const Tile& tile, TileSink& sink) {
   if (pass.technique == Technique::discs) return draw_disc_depths(pass, tile, sink);
-  tile.for_each_item(pass.technique == Technique::dots ? 1 : 2, [&](int index, const Item& item) {
-    if (pass.technique == Technique::dots) return draw_dots(pass.lens, tile.rect, item, first_identity(index), sink);
-    if (!has_alpha_mask(item.draw)) return draw_triangles(pass.lens, tile.rect, item, first_identity(index), sink);
+  tile.for_each_item(pass.technique == Technique::dots ? 1 : 2, [&](const Item& item) {
+    const int identity = first_identity(item.candidate);
+    if (pass.technique == Technique::dots) return draw_dots(pass.lens, tile.rect, item, identity, sink);
+    if (!has_alpha_mask(item.draw)) return draw_triangles(pass.lens, tile.rect, item, identity, sink);
     MaskedSink masked{pass.lens, item.draw, sink};
-    draw_triangles(pass.lens, tile.rect, item, first_identity(index), masked);
+    draw_triangles(pass.lens, tile.rect, item, identity, masked);
     masked.flush();
   });
   sink.flush();
 }
 
-/// Writes the tile's depths, and lists the pixels that it has won: each one's item, and its place and primitive.
-int list_winners(const Tile& tile, const GBuffer& gbuffer, TileSchedule::Workspace& workspace) {
+/// Writes the tile's depths, and lists the pixels that it has won: each one's candidate, and its place and primitive.
+int list_winners(const Tile& tile, const TileKeys& keys, const GBuffer& gbuffer, TileSchedule::Workspace& workspace) {
   int count = 0;
   for (int y = 0; y < tile.rect.height(); ++y) {
     float* const depth_m = gbuffer.from(tile.view, tile.rect.y0 + y).depth_m + tile.rect.x0;
     for_each_run(tile.rect.width(), [&](Run x) {
-      const std::array<Floats, 2> key = fetch_key(workspace.keys.data() + y * kTileSide, x);
+      const std::array<Floats, 2> key = fetch_key(keys.row(y), x);
       put(depth_m, x, key[1]);
       if (gbuffer.albedo == nullptr) return;
       const Ints identity = as_int(key[0]);
       const Masks won = in_use(x) && identity != 0;
-      compress(workspace.owners.data() + count, won, identity >> kPrimitiveBits);
+      compress(workspace.owners.data() + count, won, (identity >> kPrimitiveBits) - 1);
       compress(workspace.winners.data() + count, won,
                (indices(x) + y * kTileSide) << kPrimitiveBits | bit_field(identity, 0, kPrimitiveBits));
       count += count_bits(lane_bits(won));
@@ -114,62 +114,80 @@ int list_winners(const Tile& tile, const GBuffer& gbuffer, TileSchedule::Workspa
   return count;
 }
 
-/// A counting sort, after which the pixels of item i are sorted[starts[i]] to sorted[starts[i + 1] - 1].
-void sort_winners(int count, std::size_t item_count, TileSchedule::Workspace& workspace) {
-  workspace.starts.assign(item_count + 2, 0);
-  std::int32_t *const starts = workspace.starts.data(), *const sorted = workspace.sorted.data();
+/// A counting sort of the pixels by their candidate.
+void sort_winners(const Pass& pass, int count, TileSchedule::Workspace& workspace) {
+  workspace.places.resize(max<std::size_t>(workspace.places.size(), pass.candidate_count));
+  std::vector<TileSchedule::Winner>& winning = workspace.winning;
+  std::int32_t *const places = workspace.places.data(), *const sorted = workspace.sorted.data();
   const std::int32_t *const owners = workspace.owners.data(), *const winners = workspace.winners.data();
-  for (int i = 0; i < count; ++i) ++starts[owners[i]];
-  std::exclusive_scan(starts, starts + item_count + 2, starts, 0);
-  for (int i = 0; i < count; ++i) sorted[starts[owners[i]]++] = winners[i];
+  winning.clear();
+  for (int i = 0; i < count; ++i) {
+    if (places[owners[i]]++ == 0) winning.push_back({.candidate = owners[i]});
+  }
+  int end = 0;
+  for (TileSchedule::Winner& winner : winning) {
+    const int first = std::exchange(end, end + places[winner.candidate]);
+    winner = {winner.candidate, first, end, pass.draw(winner.candidate)};
+    places[winner.candidate] = first;
+  }
+  for (int i = 0; i < count; ++i) sorted[places[owners[i]]++] = winners[i];
+  for (const TileSchedule::Winner& winner : winning) places[winner.candidate] = 0;
 }
 
 template <Technique Primitive>
 [[gnu::flatten]] void resolve(const Pass& pass, const Tile& tile, const GBuffer& gbuffer,
                               const TileSchedule::Workspace& workspace) {
-  const auto* depths_m = reinterpret_cast<const float*>(workspace.keys.data()) + 1;
-  const std::vector<std::int32_t>& starts = workspace.starts;
-  for (int i = 0; i < std::ssize(tile.items); ++i) {
-    if (i + 1 < std::ssize(tile.items) && starts[i + 2] > starts[i + 1]) {
-      const Draw& next = tile.items[i + 1]->draw;
+  const float* const depths_m = gbuffer.from(tile.view, 0).depth_m;
+  const std::span<const TileSchedule::Winner> winning = workspace.winning;
+  for (std::size_t i = 0; i < winning.size(); ++i) {
+    if (i + 1 < winning.size()) {
+      const Draw& next = winning[i + 1].draw;
       constexpr bool kDots = Primitive == Technique::dots;
       Tile::prefetch_words(kDots ? PointPlanes(*next.cluster, next.words).colors() : next.words,
                            (kDots ? 1 : 2) * kMaxClusterSize);
     }
-    const std::int32_t* const pixels = workspace.sorted.data() + starts[i];
-    for_each_run(starts[i + 1] - starts[i], [&](Run run) {
+    const std::int32_t* const pixels = workspace.sorted.data() + winning[i].first;
+    for_each_run(winning[i].end - winning[i].first, [&](Run run) {
       // Spare lanes repeat a pixel, which is harmless and needs no masks.
       const Ints entry = select(in_use(run), fetch(pixels, run), Ints(pixels[0]));
       const Ints pixel = entry >> kPrimitiveBits;
-      const Samples<Ints> samples{bit_field(pixel, 0, kSideBits) + tile.rect.x0, (pixel >> kSideBits) + tile.rect.y0,
-                                  bit_field(entry, 0, kPrimitiveBits), fetch(depths_m, pixel << 1)};
-      put_surface<Primitive>(pass, tile.items[i]->draw, samples, gbuffer);
+      const Ints x = bit_field(pixel, 0, kSideBits) + tile.rect.x0, y = (pixel >> kSideBits) + tile.rect.y0;
+      const Samples<Ints> samples{x, y, bit_field(entry, 0, kPrimitiveBits),
+                                  fetch(depths_m, y * gbuffer.extent.width + x)};
+      put_surface<Primitive>(pass, winning[i].draw, samples, gbuffer);
     });
   }
 }
 
 }  // namespace
 
-void TileSchedule::draw_surfaces(const Pass& pass, const SurfaceTarget& target) {
-  tiler_.for_each_tile(pass, [&](const Tile& tile) {
-    if (tile.items.empty() && !target.first_pass) return;
-    Workspace& workspace = workspaces_.local();
-    const Rect& rect = tile.rect;
-    for (int y = rect.y0; y <= rect.y1; ++y) {
-      std::uint64_t* const row = workspace.keys.data() + (y - rect.y0) * kTileSide;
-      if (target.first_pass) {
-        fill_keys(row, rect.width(), visibility_key(kInfinity, 0));
-      } else {
-        const float* const earlier_m = target.gbuffer.from(tile.view, y).depth_m + rect.x0;
-        for (int x = 0; x < rect.width(); ++x) row[x] = visibility_key(earlier_m[x], 0);
-      }
+void TileKeys::start(const Tile& tile, const Extent& extent, const SurfaceTarget& earlier) const {
+  const Rect& rect = tile.rect;
+  for (int y = 0; y < rect.height(); ++y) {
+    std::uint64_t* const keys = row(y);
+    if (earlier.first_pass) {
+      fill_keys(keys, rect.width(), visibility_key(kInfinity, 0));
+    } else {
+      for (int x = 0; x < rect.width(); ++x) keys[x] = earlier.first_key(extent, rect.x0 + x, rect.y0 + y, tile.view);
     }
-    TileSink sink(workspace.keys.data(), kTileSide, rect);
+  }
+}
+
+void TileSchedule::draw_surfaces(const Pass& pass, const SurfaceTarget& target, const PassSteps& steps) {
+  const Extent& extent = target.gbuffer.extent;
+  const bool at_once = steps.start && steps.finish;
+  std::uint64_t* const all = keys_.resize(exec_, at_once ? 0 : extent.count()).data;
+  tiler_.for_each_tile(pass, [&](const Tile& tile) {
+    if (tile.items.empty() && at_once && !target.first_pass) return;
+    Workspace& workspace = workspaces_.local();
+    const TileKeys keys = at_once ? TileKeys{workspace.keys.data(), kTileSide} : TileKeys::within(all, extent, tile);
+    if (steps.start) keys.start(tile, extent, target);
+    TileSink sink(keys.first, keys.stride, tile.rect);
     draw_items(pass, tile, sink);
 
-    const int count = list_winners(tile, target.gbuffer, workspace);
+    const int count = steps.finish ? list_winners(tile, keys, target.gbuffer, workspace) : 0;
     if (count == 0) return;
-    sort_winners(count, tile.items.size(), workspace);
+    sort_winners(pass, count, workspace);
     (pass.technique == Technique::dots ? resolve<Technique::dots>
                                        : resolve<Technique::triangles>)(pass, tile, target.gbuffer, workspace);
   });

@@ -37,9 +37,9 @@ void divide(const Tile& tile, std::int64_t most_items, const std::function<void(
 }  // namespace
 
 void Tiler::for_each_tile(const Pass& pass, const std::function<void(const Tile&)>& draw) {
-  items_.resize(pass.candidate_count);
+  items_.resize(pass.candidate_count - pass.wave.first_candidate);
   for_each_candidate(pass, 512, [&](int candidate, const Draw& drawn, const Footprint& footprint) {
-    items_[candidate] = {drawn, footprint};
+    items_[candidate - pass.wave.first_candidate] = {drawn, footprint, candidate};
   });
   std::vector<std::vector<const Item*>> by_view(pass.views.size);
   std::int64_t total = 0;

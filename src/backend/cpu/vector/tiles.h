@@ -19,6 +19,7 @@ inline constexpr int kTileSide = 256;
 struct Item {
   Draw draw;
   Footprint footprint;
+  int candidate;
 };
 
 struct Tile {
@@ -26,7 +27,7 @@ struct Tile {
   Rect rect;
   std::span<const Item* const> items;  ///< In the order of their candidates.
 
-  /// Calls visit(index, item) for each, with the first `planes` planes of the next on their way.
+  /// Calls visit(item) for each, with the first `planes` planes of the next on their way.
   template <class Visit>
   SL_HD void for_each_item(int planes, const Visit& visit) const {
     const auto count = static_cast<int>(items.size());
@@ -34,7 +35,7 @@ struct Tile {
       if (i + 8 < count) prefetch_words(items[i + 8], sizeof(Item) / sizeof(Word));
       if (i + 4 < count) prefetch_words(items[i + 4]->draw.cluster, kClusterWords + kCacheLineWords / 2);
       if (i + 1 < count) prefetch_words(items[i + 1]->draw.words, planes * kMaxClusterSize);
-      visit(i, *items[i]);
+      visit(*items[i]);
     }
   }
 
@@ -52,16 +53,18 @@ class Tiler {
   std::vector<Item> items_;
 };
 
-/// Calls visit(candidate, draw, footprint) for every candidate, in parallel; the footprint is empty if it is not drawn.
+/// Calls visit(candidate, draw, footprint) for every candidate of the wave, in parallel; the footprint is empty if it
+/// is not drawn.
 template <class Call>
 void for_each_candidate(const Pass& pass, int grain, const Call& visit) {
-  tbb::parallel_for(tbb::blocked_range(0, pass.candidate_count, grain), [&](const tbb::blocked_range<int>& range) {
+  const tbb::blocked_range all(pass.wave.first_candidate, pass.candidate_count, grain);
+  tbb::parallel_for(all, [&](const tbb::blocked_range<int>& range) {
     const Visit* page = &pass.visit_of(range.begin());
     for (int candidate = range.begin(); candidate < range.end(); ++candidate) {
       if (page + 1 < pass.visits.data + pass.visits.size && candidate == static_cast<int>(page[1].first_candidate))
         ++page;
       const Draw draw = pass.draw(*page, candidate);
-      visit(candidate, draw, select(pass, draw));
+      visit(candidate, draw, select(pass, draw, candidate));
     }
   });
 }

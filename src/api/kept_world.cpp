@@ -1,0 +1,40 @@
+// A scene keeps its World between frames, so that a frame costs nothing for the objects that did not change.
+
+#include "api/scene_state.h"
+
+namespace scanlight {
+
+const std::vector<Object>& Scene::State::movers() {
+  auto& [looks, found] = known_movers;
+  if (std::exchange(looks, edits->looks) == edits->looks) return found;
+  found.clear();
+  std::ranges::copy_if(objects, std::back_inserter(found),
+                       [](const Object& o) { return o.state().trajectory.has_value(); });
+  return found;
+}
+
+void Scene::State::update_world(const Settings& with) {
+  // Live splats may have changed without a word.
+  const bool looks_hold = described && described->edits.looks == edits->looks && described->settings == with &&
+                          world.live.empty() && casters.live.empty();
+  if (looks_hold && described->edits.moves == edits->moves) return;
+  const std::optional<Described> last = std::exchange(described, std::nullopt);
+  // How the scene's box cuts an object depends on its pose.
+  if (!looks_hold || with.clip_box) {
+    describe_world(with, world);
+    has_shadows = describe_casters(with, world, casters);
+    described = {with, *edits, up(with)};
+    return;
+  }
+  for (World* const one : {&world, &casters}) {
+    for (Instance& instance : one->instances) {
+      const Object::State& object = objects[instance.object].state();
+      if (object.moved_at > last->edits.moves) instance.world_from_asset = object.world_from_asset(last->up);
+    }
+    one->note_change(true);
+  }
+  describe_lights(world, last->up);
+  described = {with, *edits, last->up};
+}
+
+}  // namespace scanlight

@@ -1,0 +1,143 @@
+#include "lod/page_walk.h"
+
+#include <hwy/contrib/sort/vqsort.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <ranges>
+
+#include "lod/descent.h"
+
+namespace scanlight {
+
+void PageWalk::clear() {
+  uses.clear();
+  culled.clear();
+  hidden_clusters = passed_ = 0;
+  waiting_.clear();
+  unpassed_.clear();
+  next_slab_ = 0;
+}
+
+bool PageWalk::add_view(int view) {
+  culled.resize(view + 1);
+  if (survey_.world->tree(technique_).nodes().empty()) return false;
+  lens_ = lens_for(technique_, *survey_.world, survey_.lens);
+  slabs_ = Slabs(lens_);
+  waiting_[0].push_back({.view = view});
+  const ObjectTree::Node& root = survey_.world->tree(technique_).nodes().front();
+  return !footprint_of(lens_, survey_.viewpoints[view].world_from_camera, root.bounds).rect.empty();
+}
+
+std::span<const PageWalk::Branch> PageWalk::open(int end, const Occlusion& occlusion, const PageFilter& filter) {
+  // Objects are placed in parallel, so first the tree gives up those that are due.
+  branches_.clear();
+  const auto descent_of = [&](Findings& findings) {
+    findings.culled.resize(culled.size());
+    return Descent(*this, end, occlusion, filter, findings);
+  };
+  const Descent trees = descent_of(findings_.local());
+  int placements = static_cast<int>(survey_.placements.size());
+  for (auto due = waiting_.begin(); due != waiting_.end() && due->first < end; due = waiting_.erase(due)) {
+    for (const Branch& branch : due->second) {
+      if (branch.placement >= 0) {
+        branches_.push_back(branch);
+        continue;
+      }
+      trees.find_objects(branch.view, static_cast<int>(branch.node.index), [&](int instance, bool wholly_in_view) {
+        branches_.push_back(
+            {.view = branch.view, .placement = placements++, .instance = instance, .wholly_in_view = wholly_in_view});
+      });
+    }
+  }
+  survey_.placements.resize(placements);
+  constexpr std::size_t kGrain = 256;
+  const auto descend = [&](const tbb::blocked_range<std::size_t>& range) {
+    const Descent descent = descent_of(findings_.local());
+    for (std::size_t i = range.begin(); i < range.end(); ++i) descent.find_pages(branches_[i]);
+  };
+  const tbb::blocked_range<std::size_t> all(0, branches_.size(), kGrain);
+  all.is_divisible() && !survey_.holds_back() ? tbb::parallel_for(all, descend) : descend(all);
+
+  unsorted_.clear();
+  for (Findings& found : findings_) {
+    unsorted_.insert(unsorted_.end(), found.pages.begin(), found.pages.end());
+    for (const Branch& branch : found.later) waiting_[slabs_.of(branch.footprint.near_m)].push_back(branch);
+    survey_.surroundings.insert(survey_.surroundings.end(), found.surroundings.begin(), found.surroundings.end());
+    for (std::size_t view = 0; view < found.culled.size(); ++view) culled[view] += found.culled[view];
+    hidden_clusters += std::exchange(found.hidden_clusters, 0);
+    found.pages.clear(), found.later.clear(), found.surroundings.clear(), found.culled.clear();
+  }
+  sort_pages();
+  return pages_;
+}
+
+void PageWalk::sort_pages() {
+  std::vector<hwy::uint128_t> keys(unsorted_.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) {
+    const Branch& page = unsorted_[i];
+    const std::uint64_t slab = is_ordered_by_slab(technique_) ? slabs_.of(page.footprint.near_m) : 0;
+    keys[i] = {.lo = std::uint64_t{page.node.index} << 32 | i,
+               .hi = static_cast<std::uint64_t>(page.view) << 44 | slab << 28 | page.instance};
+  }
+  hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
+  pages_.resize(keys.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) pages_[i] = unsorted_[static_cast<std::uint32_t>(keys[i].lo)];
+}
+
+PageUse PageWalk::use_of(const Branch& page) {
+  return {{page.asset, page.node.index},
+          static_cast<std::uint32_t>(page.placement),
+          page.footprint.rect,
+          page.footprint.near_m,
+          page.footprint.far_m};
+}
+
+void PageWalk::finish(const Occlusion& occlusion, const PageFilter& filter) {
+  if (waiting_.empty()) return;
+  for (const Branch& page : open(Slabs::kEnd, occlusion, filter)) uses.push_back(use_of(page));
+}
+
+double PageWalk::clusters_between(int first, int end) const {
+  const float from_m = slabs_.start_m(first), to_m = slabs_.start_m(end);
+  double clusters = 0;
+  for (const PageUse& use : unpassed_) {
+    // Little of a page that the eye is in lies in view close by, so its share starts at nothing.
+    const float near_m = max(use.near_m, 0.0F), per_m = 1 / max(use.far_m - near_m, 1e-30F);
+    const auto share = [&](float depth_m) { return clamp((depth_m - near_m) * per_m, 0, 1); };
+    clusters += static_cast<double>(use.info().cluster_count) * (share(to_m) - share(from_m));
+  }
+  return clusters;
+}
+
+float PageWalk::advance(double clusters, const Occlusion& occlusion, const PageFilter& filter) {
+  const int first = next_slab_;
+  const auto fits = [&](int end) { return clusters_between(first, end) <= clusters; };
+  while (next_slab_ < Slabs::kEnd) {
+    const int due = waiting_.empty() ? Slabs::kEnd : waiting_.begin()->first;
+    if (!fits(due)) {
+      const int too_far = *std::ranges::partition_point(std::views::iota(next_slab_, due + 1), fits);
+      next_slab_ = max(too_far - 1, max(next_slab_, first + 1));
+      break;
+    }
+    next_slab_ = due;
+    if (due == Slabs::kEnd) break;
+    const bool has_begun = clusters_between(first, due) > 0;
+    const std::span<const Branch> pages = open(due + 1, occlusion, filter);
+    for (const Branch& page : pages) unpassed_.push_back(use_of(page));
+    if (has_begun && !pages.empty() && !fits(due + 1)) {
+      // The little that this wave has may well hide them.
+      unpassed_.resize(unpassed_.size() - pages.size());
+      waiting_[due].assign(pages.begin(), pages.end());
+      break;
+    }
+    uses.insert(uses.end(), unpassed_.end() - std::ssize(pages), unpassed_.end());
+    ++next_slab_;
+  }
+  passed_ += clusters_between(first, next_slab_);
+  const float reached_m = slabs_.start_m(next_slab_);
+  std::erase_if(unpassed_, [&](const PageUse& use) { return use.far_m < reached_m; });
+  return waiting_.empty() && unpassed_.empty() ? kInfinity : reached_m;
+}
+
+}  // namespace scanlight

@@ -1,0 +1,220 @@
+// The hierarchical Z-buffer. A technique is drawn in waves, from near to far. What each wave leaves in the picture goes
+// into a pyramid, against which the host tests objects and pages, and kernels test clusters, before the next.
+#pragma once
+
+#include <algorithm>
+
+#include "pipeline/culling_gate.h"
+#include "pipeline/pass_builder.h"
+#include "pipeline/pyramid_stage.h"
+#include "splat/blend.h"
+#include "surface/resolve.h"
+
+namespace scanlight {
+
+/// Where one drawing stands among those of its technique.
+struct WaveSteps : PassSteps {
+  bool first = true, last = true;
+};
+
+template <class Engine>
+class WaveStage {
+ public:
+  PassBuilder<Engine> builder;
+
+  WaveStage(Engine& engine, Tally tally) : builder(engine, tally), engine_(engine), pyramid_(engine.exec) {}
+
+  /// Decides how the next batch is culled.
+  void choose(const World& world) {
+    if (std::exchange(objects_, world.instances.size()) != world.instances.size()) gates_ = {};
+    by_depth_ = {};
+    for (int i = 0; i < kTechniques && world.occlusion; ++i) {
+      const auto nodes = world.trees[i].nodes();
+      if (nodes.empty() || nodes.front().bounds.clusters <= kFirstWaveClusters) continue;
+      // Dots leave gaps, so only triangles hide them.
+      if (static_cast<Technique>(i) == Technique::dots && world.tree(Technique::triangles).nodes().empty()) continue;
+      by_depth_[i] = gates_[i].is_open();
+    }
+  }
+  /// The techniques that its plans should defer.
+  Techniques deferred() const { return by_depth_; }
+
+  void start_batch() { efforts_ = {}; }
+
+  /// Once the engine has finished it.
+  void finish_batch() {
+    for (int i = 0; i < kTechniques; ++i) {
+      if (!by_depth_[i] || efforts_[i].waves == 0) continue;
+      const auto technique = static_cast<Technique>(i);
+      const Selected selected = engine_.selected(builder.tally(), technique);
+      const auto drawn = static_cast<double>(selected.primitives);
+      const auto clusters = static_cast<double>(selected.culled.by(Culler::depth).clusters);
+      const double per_cluster = technique == Technique::triangles ? kMaxClusterTriangles : kMaxClusterSize;
+      const double saved = (efforts_[i].hidden_clusters + clusters) * per_cluster;
+      // Discs lose a short cut that takes both their steps at once, and splats in open tiles are drawn again.
+      const double repeated = technique == Technique::discs || technique == Technique::splats ? 0.5 : 0.05;
+      gates_[i].note(saved > 4 * drawn || saved > efforts_[i].primitives + repeated * drawn);
+    }
+  }
+
+  /// Triangles, dots, or discs for their depth alone. `target.first_pass` is cleared once it holds something.
+  void draw_surfaces(Technique technique, SurfaceTarget& target) {
+    for_each_wave(technique, depths_of(target), [&](const Pass& pass, const WaveSteps& steps) {
+      engine_.schedule.draw_surfaces(pass, target, steps);
+      if (steps.finish) target.first_pass = false;
+      return steps.finish ? depths_of(target) : NearestDepths{target.gbuffer.extent, nullptr, engine_.schedule.keys()};
+    });
+  }
+
+  /// Takes the discs' depth step in waves, and their blend in one, against the finished pyramid: a disc that an early
+  /// wave hid may yet lie in the band of one that came later.
+  void draw_discs(const GBuffer& layer, const SurfaceTarget& surfaces) {
+    const NearestDepths earlier = depths_of(surfaces);
+    bool blended = false;
+    for_each_wave(Technique::discs, earlier, [&](const Pass& pass, const WaveSteps& steps) {
+      blended = steps.first && steps.last && !by_depth(Technique::discs);
+      engine_.schedule.draw_discs(pass, layer, surfaces, {steps.first, true, blended, blended, blended});
+      return NearestDepths{layer.extent, nullptr, engine_.schedule.keys()};
+    });
+    if (blended) return;
+    if (by_depth(Technique::discs)) {
+      pyramid_.fill({layer.extent, nullptr, engine_.schedule.keys(), true});
+      const std::vector<CullStats> culled = builder.plan.walk(Technique::discs).culled;
+      PageWalk& walk = builder.plan.restart(Technique::discs);
+      walk.finish(on_host());
+      walk.culled = culled;
+    }
+    builder.for_each_pass(Technique::discs, [&](const Pass& pass, bool first, bool last) {
+      engine_.schedule.draw_discs(culled_by_pyramid(pass).uncounted(), layer, surfaces,
+                                  {false, false, first, true, last});
+    });
+  }
+
+  /// A wave blends each tile from its start, with the splats before the wave's end. Those that this makes opaque are
+  /// finished, and hide all that follows.
+  void draw_splats(SplatTarget target) {
+    constexpr Technique kSplats = Technique::splats;
+    if (!builder.plan.has(kSplats)) return;
+    Wave wave;
+    pyramid_.clear();
+    if (builder.plan.defers(kSplats)) {
+      PageWalk& walk = builder.plan.restart(kSplats);
+      if (by_depth(kSplats)) start_pyramid(kSplats, depths_of({target.gbuffer, !target.over_surfaces}), true);
+      target.finished = pyramid_.on_device;
+      while (wave.far_m = walk.advance(next_clusters(kSplats), on_host(), {}), !wave.is_last()) {
+        if (!splats_fit(walk.uses, builder.bytes_per_pass(kSplats))) break;
+        builder.draw_pass(kSplats, walk.uses, [&](Pass pass) {
+          pass.wave = wave;
+          pass.lens.far_m = min(pass.lens.far_m, std::nextafter(wave.far_m, 0.0F));
+          engine_.schedule.draw_splats(culled_by_pyramid(pass), target);
+          wave.first_new = pass.candidate_count;
+        });
+        wave.near_m = wave.far_m;
+        pyramid_.refresh();
+        note_wave(kSplats);
+      }
+      walk.finish(on_host());
+      efforts_[static_cast<int>(kSplats)].hidden_clusters += walk.hidden_clusters;
+    }
+    wave.far_m = kInfinity;
+    builder.for_each_pass(kSplats, [&](Pass pass, bool first, bool last) {
+      pass.wave = wave;
+      if (!first || !last) pass.wave.first_new = wave.first_new > 0 ? pass.candidate_count : 0;
+      engine_.schedule.draw_splats(culled_by_pyramid(pass), target);
+    });
+  }
+
+ private:
+  using Exec = decltype(Engine::exec);
+  static constexpr int kFirstWaveClusters = Exec::kWaves.first_clusters;
+
+  /// What culling by depth has cost and saved a technique in this batch, besides the clusters that kernels count.
+  struct Effort {
+    int waves = 0;
+    double primitives = 0;  ///< That could have been drawn in the same time.
+    double hidden_clusters = 0;
+  };
+
+  static NearestDepths depths_of(const SurfaceTarget& target) {
+    return {target.gbuffer.extent, target.first_pass ? nullptr : target.gbuffer.depth_m};
+  }
+
+  bool by_depth(Technique technique) const { return by_depth_[static_cast<int>(technique)]; }
+  Occlusion on_host() const { return {.depth = pyramid_.on_host}; }
+  Pass culled_by_pyramid(Pass pass) const { return pass.occlusion.depth = pyramid_.on_device, pass; }
+
+  void note_wave(Technique technique) {
+    Effort& effort = efforts_[static_cast<int>(technique)];
+    const Lens& lens = builder.plan.lens;
+    ++effort.waves;
+    const auto pixels = static_cast<double>(builder.plan.views.size()) * lens.width * lens.height;
+    effort.primitives += Exec::kWaves.primitives + Exec::kWaves.primitives_per_pixel * pixels;
+  }
+
+  void start_pyramid(Technique technique, const NearestDepths& earlier, bool even_if_empty) {
+    note_wave(technique);
+    const int border_px = technique == Technique::discs ? builder.plan.world->solid.guard_px : 0;
+    if (!earlier.empty() || even_if_empty) pyramid_.fill(earlier, border_px);
+  }
+
+  /// Waves grow, so that a view that hides nothing has few. Live splats are in no order, and would be in every wave.
+  double next_clusters(Technique technique) const {
+    if (!by_depth(technique) || technique == Technique::dots ||
+        (technique == Technique::splats && !builder.plan.world->live.empty()))
+      return kInfinity;
+    return max(static_cast<double>(kFirstWaveClusters * builder.plan.views.size()),
+               Exec::kWaves.growth * builder.plan.walk(technique).clusters_passed());
+  }
+
+  /// draw(pass, steps) gives the nearest depths after it.
+  template <class Draw>
+  void for_each_wave(Technique technique, const NearestDepths& earlier, const Draw& draw) {
+    pyramid_.clear();
+    if (!builder.plan.defers(technique)) {
+      return builder.for_each_pass(technique,
+                                   [&](const Pass& pass, bool first, bool last) { draw(pass, {{}, first, last}); });
+    }
+    if (!builder.plan.has(technique)) return;
+    PageWalk& walk = builder.plan.restart(technique);
+    if (by_depth(technique)) start_pyramid(technique, earlier, false);
+    WaveSteps steps{{true, false}, true, false};
+    Wave wave;
+    float reached_m = 0;
+    for (std::size_t start = 0, end = 0; !steps.last;) {
+      if (end == walk.uses.size()) reached_m = walk.advance(next_clusters(technique), on_host(), {});
+      const auto uses = first_pass_of(std::span(walk.uses).subspan(start), builder.bytes_per_pass(technique));
+      end = start + uses.size();
+      // A pass that has no room for more pages is drawn to its end.
+      steps.last = end == walk.uses.size() && reached_m == kInfinity;
+      steps.finish = end < walk.uses.size() || steps.last;
+      wave.far_m = steps.finish ? kInfinity : reached_m;
+      wave.first_candidate = 0;
+      for (auto use = uses.begin(); use != uses.end() && use->far_m < wave.near_m; ++use)
+        wave.first_candidate += static_cast<int>(use->info().cluster_count);
+      wave.first_candidate = min(wave.first_candidate, wave.first_new);
+      NearestDepths nearest;
+      builder.draw_pass(technique, uses, [&](Pass pass) {
+        if (end < walk.uses.size()) builder.prefetch(std::span(walk.uses).subspan(end));
+        pass.wave = wave;
+        nearest = draw(culled_by_pyramid(pass), steps);
+        wave = steps.finish ? Wave{} : Wave{.first_new = pass.candidate_count, .near_m = reached_m};
+      });
+      if (!steps.last && by_depth(technique)) {
+        pyramid_.fill(nearest, 0, steps.finish ? std::nullopt : std::optional(reached_m));
+        note_wave(technique);
+      }
+      if (steps.finish) start = end, ++engine_.passes;
+      steps.start = steps.finish, steps.first = false;
+    }
+    efforts_[static_cast<int>(technique)].hidden_clusters += walk.hidden_clusters;
+  }
+
+  Engine& engine_;
+  PyramidStage<Exec> pyramid_;
+  std::size_t objects_ = 0;
+  std::array<CullingGate, kTechniques> gates_;
+  Techniques by_depth_;
+  std::array<Effort, kTechniques> efforts_;
+};
+
+}  // namespace scanlight
