@@ -119,6 +119,7 @@ void bind_arrays(nb::module_& module) {
       .value("labels", Content::labels)
       .value("filled", Content::filled)
       .value("range", Content::range)
+      .value("ambient_occlusion", Content::ambient_occlusion)
       .value("intensity", Content::intensity);
   nb::class_<Destination>(module, "Destination").def_ro("content", &Destination::content);
   nb::class_<Lent>(module, "Lent")

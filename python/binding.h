@@ -50,6 +50,9 @@ std::vector<Row> rows_of(const Array<Scalar>& array) {
 /// Adds levels of detail, proxies and colliders.
 void bind_mesh_tools(nb::module_& module);
 
+/// Adds the functions of a scene that bake and export its light.
+void bind_light(nb::module_& module, nb::class_<Scene>& scene);
+
 /// Adds cameras, lidars, trajectories and rigs, and the functions of a scene that take them.
 void bind_sensors(nb::module_& module, nb::class_<Scene>& scene);
 

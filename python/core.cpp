@@ -74,6 +74,7 @@ void bind_scene(nb::module_& module) {
       .def_ro("labels", &Frame::labels)
       .def_ro("filled", &Frame::filled)
       .def_ro("range", &Frame::range)
+      .def_ro("ambient_occlusion", &Frame::ambient_occlusion)
       .def_ro("views", &Frame::views, nb::rv_policy::copy)
       .def_ro("milliseconds", &Frame::milliseconds)
       .def_ro("passes", &Frame::passes)
@@ -91,6 +92,7 @@ void bind_scene(nb::module_& module) {
       .def("identity", [](const Object& object) { return reinterpret_cast<std::uintptr_t>(&object.state()); });
   nb::class_<Scene> scenes(module, "Scene");
   bind_sensors(module, scenes);
+  bind_light(module, scenes);
   scenes.def(nb::init<const Resources&>(), Released())
       .def("add", &Scene::add, nb::arg(), nb::arg(), nb::arg().none(), Released())
       .def(
@@ -124,6 +126,7 @@ void bind_scene(nb::module_& module) {
       .def_rw("labels", &Outputs::labels)
       .def_rw("filled", &Outputs::filled)
       .def_rw("range", &Outputs::range)
+      .def_rw("ambient_occlusion", &Outputs::ambient_occlusion)
       .def_rw("into", &Outputs::into);
 }
 

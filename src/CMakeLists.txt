@@ -1,5 +1,5 @@
 # Lowest layer first; tools/check_layers.py holds includes to the same order.
-foreach(folder base math exec format sensor occlusion scene stream lod raster surface trace light splat warp pipeline backend/cpu backend/cuda
+foreach(folder base math exec format sensor occlusion scene stream lod raster surface trace light splat bleed warp pipeline backend/cpu backend/cuda
                io meshops cook api)
   add_subdirectory(${folder})
 endforeach()

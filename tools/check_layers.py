@@ -18,6 +18,7 @@ RENDERING = [
     "trace",
     "light",
     "splat",
+    "bleed",
     "warp",
     "pipeline",
     "backend",

@@ -21,6 +21,8 @@ struct Given {
 struct Arguments {
   Paths inputs;
   std::filesystem::path output, depth, range, normals, labels, filled, stats, cameras, sensor, trajectory, report;
+  std::filesystem::path ambient_occlusion, surfels;
+  bool light = false;
   bool json = false, quiet = false, with_collider = false;
   Given<Resources> resources;
   Given<LoadSettings> load;
@@ -37,6 +39,8 @@ struct Arguments {
 
 /// `lod_limit` is the default for that setting.
 Scene open_scene(const Arguments& arguments, std::optional<std::uint64_t> lod_limit = {});
+/// The default for pictures: building a large mesh's levels takes far longer than drawing it whole a few times.
+std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments);
 void refuse_if_empty(const Scene& scene, const Arguments& arguments);
 /// Before the work, which may take long.
 void check_folder(const std::filesystem::path& output);
@@ -48,6 +52,7 @@ void run_info(const Arguments& arguments);
 void run_import(const Arguments& arguments);
 void run_export(const Arguments& arguments);
 void run_render(const Arguments& arguments);
+void run_bake(const Arguments& arguments);
 void run_lidar(const Arguments& arguments);
 void run_simulate(const Arguments& arguments);
 void run_lod(const Arguments& arguments);

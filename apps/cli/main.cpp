@@ -47,6 +47,10 @@ class Grammar {
         ->type_name("FILE");
     render->add_option("--filled", arguments_.filled, "A mask of the holes among solid points that were filled.")
         ->type_name("FILE");
+    render
+        ->add_option("--ambient-occlusion", arguments_.ambient_occlusion,
+                     "How open each surface is, 0 to 1: .png, .npy or .exr.")
+        ->type_name("FILE");
     render->add_option("--stats", arguments_.stats, "Time and primitives drawn, as JSON.")->type_name("FILE");
     render
         ->add_option(
@@ -55,6 +59,7 @@ class Grammar {
         ->type_name("FILE");
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);
+    add_bake_command();
     add_sensor_commands();
     add_mesh_commands(*import);
 
@@ -96,6 +101,15 @@ class Grammar {
     sub->add_flag("-q,--quiet", arguments_.quiet, "Print no notes and no progress.");
     actions_[sub] = action;
     return sub;
+  }
+
+  void add_bake_command() {
+    CLI::App* bake = command("bake", "Store work beside a scene, which later pictures of it then skip.", run_bake);
+    bake->add_flag("--light", arguments_.light, "Store the bounce light.");
+    bake->add_option("--surfels", arguments_.surfels, "Write the lit surfels.")->type_name("FILE.ply");
+    bake->add_option("-o,--output", arguments_.output, "Export the objects that take light, with it in their colours.")
+        ->type_name("FILE");
+    add_settings(*bake, "Picture", arguments_.settings);
   }
 
   void add_sensor_commands() {

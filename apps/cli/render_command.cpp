@@ -36,10 +36,13 @@ bool is_named_as_picture(const fs::path& path) {
 }
 
 std::vector<Wanted> wanted_outputs(const Arguments& arguments) {
-  std::vector<Wanted> all{
-      {arguments.output, Content::color, &Frame::color},   {arguments.depth, Content::depth, &Frame::depth},
-      {arguments.range, Content::range, &Frame::range},    {arguments.normals, Content::normals, &Frame::normals},
-      {arguments.labels, Content::labels, &Frame::labels}, {arguments.filled, Content::filled, &Frame::filled}};
+  std::vector<Wanted> all{{arguments.output, Content::color, &Frame::color},
+                          {arguments.depth, Content::depth, &Frame::depth},
+                          {arguments.range, Content::range, &Frame::range},
+                          {arguments.normals, Content::normals, &Frame::normals},
+                          {arguments.labels, Content::labels, &Frame::labels},
+                          {arguments.filled, Content::filled, &Frame::filled},
+                          {arguments.ambient_occlusion, Content::ambient_occlusion, &Frame::ambient_occlusion}};
   std::erase_if(all, [](const Wanted& output) { return output.path.empty(); });
   if (all.empty()) throw UsageError("give -o PICTURE, or another output such as --depth FILE.");
   std::set<fs::path> taken;
@@ -84,18 +87,6 @@ std::vector<PosedCamera> named_cameras(const Arguments& arguments) {
   }
 }
 
-/// Building a large mesh's levels takes far longer than drawing it whole a few times.
-std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments) {
-  constexpr std::uint64_t kQuickToBuild = 50'000;
-  if (std::ranges::any_of(arguments.inputs, is_scene_file)) return std::nullopt;
-  const Settings settings = arguments.settings.over();
-  if (settings.pixel_error == 0 && settings.min_size == 0) return 0;
-  const auto asks_for_levels = [](const auto& given) {
-    return given.first == "pixel_error" || given.first == "min_size";
-  };
-  return std::ranges::any_of(arguments.settings.texts, asks_for_levels) ? std::nullopt : std::optional(kQuickToBuild);
-}
-
 Json stats_of(const PosedCamera& view, const Frame& frame) {
   const ViewStats& drawn = frame.views.front();
   return {{"ms", frame.milliseconds},
@@ -110,15 +101,27 @@ Json stats_of(const PosedCamera& view, const Frame& frame) {
 
 }  // namespace
 
+std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments) {
+  constexpr std::uint64_t kQuickToBuild = 50'000;
+  if (std::ranges::any_of(arguments.inputs, is_scene_file)) return std::nullopt;
+  const Settings settings = arguments.settings.over();
+  if (settings.pixel_error == 0 && settings.min_size == 0) return 0;
+  const auto asks_for_levels = [](const auto& given) {
+    return given.first == "pixel_error" || given.first == "min_size";
+  };
+  return std::ranges::any_of(arguments.settings.texts, asks_for_levels) ? std::nullopt : std::optional(kQuickToBuild);
+}
+
 void run_render(const Arguments& arguments) {
   const std::vector<Wanted> wanted = wanted_outputs(arguments);
   check_folder(arguments.stats);
-  const Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(wanted.front().path),
-                        !arguments.depth.empty(),
-                        !arguments.normals.empty(),
-                        !arguments.labels.empty(),
-                        !arguments.filled.empty(),
-                        !arguments.range.empty()};
+  Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(wanted.front().path),
+                  !arguments.depth.empty(),
+                  !arguments.normals.empty(),
+                  !arguments.labels.empty(),
+                  !arguments.filled.empty(),
+                  !arguments.range.empty()};
+  outputs.ambient_occlusion = !arguments.ambient_occlusion.empty();
   std::vector<PosedCamera> views = arguments.cameras.empty() ? std::vector<PosedCamera>() : named_cameras(arguments);
   // Before the work, unless a scene file or the scene's size may still change the lens.
   if (const Shot shot = arguments.shot.over();
@@ -140,8 +143,10 @@ void run_render(const Arguments& arguments) {
   Json frames = Json::array();
   bool saw_anything = false;
   std::uint64_t over_capacity = 0;
+  const LightReport light = arguments.output.empty() ? LightReport{} : scene.compute_light(progress);
   for (const PosedCamera& view : views) {
-    const Frame frame = scene.render(view.camera, view.pose, outputs);
+    Frame frame = scene.render(view.camera, view.pose, outputs);
+    frame.milliseconds += frames.empty() ? light.milliseconds : 0;
     progress("rendering", static_cast<double>(frames.size()) / static_cast<double>(views.size()));
     frames.push_back(stats_of(view, frame));
     over_capacity = std::max(over_capacity, frame.splats_over_capacity);
@@ -153,7 +158,15 @@ void run_render(const Arguments& arguments) {
     }
   }
   for (std::future<void>& saved : saving) saved.get();
-  write_stats(arguments.stats, {{"device", scene.device_name()}, {"frames", frames}});
+  Json stats{{"device", scene.device_name()}, {"frames", frames}};
+  if (light.surfels > 0) {
+    stats["light"] = {{"ms", light.milliseconds},
+                      {"surfels", light.surfels},
+                      {"receivers", light.receivers},
+                      {"surfel_size", light.surfel_size},
+                      {"was_baked", light.was_baked}};
+  }
+  write_stats(arguments.stats, stats);
 
   print_notes(arguments, scene.notes());
   if (over_capacity > 0) {

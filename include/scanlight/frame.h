@@ -11,8 +11,21 @@
 
 namespace scanlight {
 
-/// The last four are for the lists of a sweep.
-enum class Content { color, depth, normals, labels, filled, range, intensity, xyz, ring, time, return_index };
+/// From xyz to return_index, they are for the lists of a sweep.
+enum class Content {
+  color,
+  depth,
+  normals,
+  labels,
+  filled,
+  range,
+  intensity,
+  xyz,
+  ring,
+  time,
+  return_index,
+  ambient_occlusion
+};
 
 /// Memory of the caller's that takes an output. It is dense, has just the output's size, and must outlive the result.
 struct Destination {
@@ -30,6 +43,7 @@ struct Outputs {
   std::vector<Destination> into;
   /// If not, pages are read in the background, and until one is there its part is drawn coarser.
   bool wait_for_pages = true;
+  bool ambient_occlusion = false;
 };
 
 enum class SampleType { uint8, uint16, float32 };
@@ -76,11 +90,12 @@ struct ViewStats {
 
 struct Frame {
   Pictures color;
-  Pictures depth;    ///< Metres along the optical axis; infinite where nothing is hit.
-  Pictures normals;  ///< Unit vectors in the world's axes that face the camera; zero where nothing is hit.
-  Pictures labels;   ///< Of the objects, in 16 bits; 0 where nothing is hit.
-  Pictures filled;   ///< 255 where a hole among solid points was filled, and otherwise 0.
-  Pictures range;    ///< Metres along the ray; infinite where nothing is hit.
+  Pictures depth;              ///< Metres along the optical axis; infinite where nothing is hit.
+  Pictures normals;            ///< Unit vectors in the world's axes that face the camera; zero where nothing is hit.
+  Pictures labels;             ///< Of the objects, in 16 bits; 0 where nothing is hit.
+  Pictures filled;             ///< 255 where a hole among solid points was filled, and otherwise 0.
+  Pictures range;              ///< Metres along the ray; infinite where nothing is hit.
+  Pictures ambient_occlusion;  ///< From 0 where a surface is enclosed to 1 where it is open, or nothing is hit.
   std::vector<ViewStats> views;
   double milliseconds = 0;  ///< For the whole batch, from the call to finished outputs on the device.
   int passes = 0;

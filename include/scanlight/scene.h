@@ -44,6 +44,14 @@ struct VisibleSet {
   std::vector<bool> boxes;  ///< One for each that was asked about.
 };
 
+struct LightReport {
+  std::uint64_t surfels = 0;
+  std::uint64_t receivers = 0;  ///< Those that take light; the others are of captures.
+  double surfel_size = 0;       ///< The finest spacing, in metres.
+  bool was_baked = false;       ///< The light was read from the scene's light file.
+  double milliseconds = 0;
+};
+
 /// Objects, settings and a device that renders them. Copies refer to the same scene. Any thread may use it; calls take
 /// turns.
 class SCANLIGHT_API Scene {
@@ -127,6 +135,19 @@ class SCANLIGHT_API Scene {
   /// Writes every object at full detail, with its pose applied, to LAS, LAZ, PLY, PCD, SPZ or GLB. The objects must be
   /// of one kind. Returns a sentence for each thing that the format could not keep.
   std::vector<std::string> export_to(const std::filesystem::path& path, const Progress& progress = {}) const;
+
+  /// Works out the bounce light now, which the next picture would otherwise do. All zero if there is none.
+  LightReport compute_light(const Progress& progress = {}) const;
+  /// The same, and stores it in `path`, which becomes the light file, or else in the light file.
+  LightReport bake_light(const std::optional<std::filesystem::path>& path = {}, const Progress& progress = {});
+  /// Where baked light is looked for. It is used if it was baked for just this scene. By default it lies beside the
+  /// first input; it need not exist.
+  std::filesystem::path light_file() const;
+  void set_light_file(const std::filesystem::path& path);
+  /// As export_to(), for the objects that take light, with that light in the colours of their points or vertices.
+  std::vector<std::string> export_lit(const std::filesystem::path& path, const Progress& progress = {}) const;
+  /// As PLY, each with the light that it gives off.
+  void export_surfels(const std::filesystem::path& path, const Progress& progress = {}) const;
 
   /// Writes a scene file. Every asset, trajectory and lidar must have come from a file or a preset.
   void save(const std::filesystem::path& path) const;

@@ -116,6 +116,10 @@ struct SCANLIGHT_API Settings : Look {
   std::optional<double> fog;
   bool shadows = true;
   double shadow_texel = 3;
+  int bounces = 0;
+  double max_solid_angle = 0.03;
+  std::optional<double> surfel_size;
+  double occlusion_distance = 1;
   HiddenPoints hidden_points = HiddenPoints::screen;
   double hole_size = 1;
   std::optional<double> fill_below;

@@ -1,4 +1,5 @@
 import enum
+import pathlib
 from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any
@@ -125,6 +126,7 @@ class Outputs:
     normals: bool
     labels: bool
     filled: bool
+    ambient_occlusion: bool
     range: bool
     into: list[Destination]
 
@@ -134,6 +136,7 @@ class Content(enum.Enum):
     normals = 2
     labels = 3
     filled = 4
+    ambient_occlusion = 11
     range = 5
     intensity = 6
 
@@ -171,6 +174,7 @@ class Frame:
     normals: Pictures
     labels: Pictures
     filled: Pictures
+    ambient_occlusion: Pictures
     range: Pictures
     views: list[ViewStats]
     milliseconds: float
@@ -244,6 +248,13 @@ class Object:
     def set_settings(self, settings: ObjectSettings, /) -> None: ...
     def identity(self) -> int: ...
 
+class LightReport:
+    surfels: int
+    receivers: int
+    surfel_size: float
+    was_baked: bool
+    milliseconds: float
+
 class Scene:
     def __init__(self, resources: Resources, /) -> None: ...
     def add(self, asset: Asset, settings: ObjectSettings, pose: list[list[float]] | None, /) -> Object: ...
@@ -293,6 +304,12 @@ class Scene:
     ) -> dict[str, Any]: ...
     def save(self, path: _Path, /) -> None: ...
     def export_to(self, path: _Path, /) -> list[str]: ...
+    def export_lit(self, path: _Path, /) -> list[str]: ...
+    def export_surfels(self, path: _Path, /) -> None: ...
+    def compute_light(self, progress: _Progress, /) -> LightReport: ...
+    def bake_light(self, path: _Path | None, progress: _Progress, /) -> LightReport: ...
+    def light_file(self) -> pathlib.Path: ...
+    def set_light_file(self, path: _Path, /) -> None: ...
 
 class LodSettings(_Group): ...
 class ProxySettings(_Group): ...

@@ -21,6 +21,7 @@ def output_kinds(size: tuple[int, ...], linear: bool) -> dict[str, tuple[str, tu
         "normals": ("float32", (*size, 3)),
         "labels": ("uint16", size),
         "filled": ("uint8", size),
+        "ambient_occlusion": ("float32", size),
     }
 
 
@@ -68,6 +69,11 @@ class Frame:
         """[H, W] uint8; 255 where a hole among solid points was filled."""
         return self._array(self._core.filled, "filled")
 
+    @cached_property
+    def ambient_occlusion(self) -> NDArray[Any] | DeviceArray:
+        """[H, W] float32, from 0 where a surface is enclosed to 1 where it is open or nothing is hit."""
+        return self._array(self._core.ambient_occlusion, "ambient_occlusion")
+
     @property
     def stats(self) -> dict[str, Any]:
         """The time and work of the call, with a batch's `drawn` summed and its largest `pixel_error`."""
@@ -91,12 +97,13 @@ class Frame:
         normals: Path | None = None,
         labels: Path | None = None,
         filled: Path | None = None,
+        ambient_occlusion: Path | None = None,
         index: int = 0,
     ) -> None:
         """Writes the pictures of one view, as the command line does."""
         core = self._core
-        paths = color, depth, range, normals, labels, filled
-        outputs = core.color, core.depth, core.range, core.normals, core.labels, core.filled
+        paths = color, depth, range, normals, labels, filled, ambient_occlusion
+        outputs = core.color, core.depth, core.range, core.normals, core.labels, core.filled, core.ambient_occlusion
         for pictures, path in zip(outputs, paths, strict=True):
             if path is not None:
                 pictures.save(path, index)

@@ -1,5 +1,6 @@
 """Scenes and their objects."""
 
+import pathlib
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
@@ -14,6 +15,11 @@ from scanlight._frame import Frame, output_kinds
 from scanlight._lidar import IMAGES, Hits, Lidar, Sweep, as_lidar
 from scanlight._outputs import lend
 from scanlight._rig import Stations, Trajectory, as_trajectory, sensor_from_core, sensor_to_core
+
+
+def _light_report(report: _core.LightReport) -> dict[str, Any]:
+    names = "surfels", "receivers", "surfel_size", "was_baked"
+    return {"ms": report.milliseconds, **{name: getattr(report, name) for name in names}}
 
 
 class Object(_settings.SettingsAsAttributes):
@@ -173,6 +179,7 @@ class Scene(_settings.SettingsAsAttributes):
         normals: bool = False,
         labels: bool = False,
         filled: bool = False,
+        ambient_occlusion: bool = False,
         out: Mapping[str, Any] | None = None,
         **settings: Any,
     ) -> Frame:
@@ -197,6 +204,7 @@ class Scene(_settings.SettingsAsAttributes):
             "normals": normals,
             "labels": labels,
             "filled": filled,
+            "ambient_occlusion": ambient_occlusion,
         }.items():
             setattr(outputs, name, bool(wanted) or name in out)
         outputs.into = [array.for_output(_core.Content[name]) for name, array in lent.items()]
@@ -274,9 +282,36 @@ class Scene(_settings.SettingsAsAttributes):
         _settings.apply(settings, simulation)
         return self._core.simulate(as_trajectory(trajectory)._core, output, simulation, progress)
 
-    def export(self, path: Path) -> list[str]:
-        """Writes all objects, with their poses applied, to one file. Returns what the format could not keep."""
-        return self._core.export_to(path)
+    def export(self, path: Path, *, lit: bool = False) -> list[str]:
+        """Writes all objects, with their poses applied, to one file. Returns what the format could not keep.
+
+        With `lit`, it writes those that take light, with their bounce light in the colours of their points or vertices.
+        """
+        return self._core.export_lit(path) if lit else self._core.export_to(path)
+
+    def compute_light(self, *, progress: Callable[[str, float], object] | None = None) -> dict[str, Any]:
+        """Works out the bounce light now, which the next picture would otherwise do. Returns counts and the time."""
+        return _light_report(self._core.compute_light(progress))
+
+    def bake_light(
+        self, path: Path | None = None, *, progress: Callable[[str, float], object] | None = None
+    ) -> dict[str, Any]:
+        """The same, and stores it in `path`, which becomes the `light_file`, or else in that."""
+        return _light_report(self._core.bake_light(path, progress))
+
+    @property
+    def light_file(self) -> pathlib.Path | None:
+        """Where baked light is looked for: by default, beside the first input."""
+        path = self._core.light_file()
+        return path if path.name else None
+
+    @light_file.setter
+    def light_file(self, path: Path | None) -> None:
+        self._core.set_light_file(path or "")
+
+    def export_surfels(self, path: Path) -> None:
+        """Writes the surfels of the bounce light as PLY, each with the light that it gives off."""
+        self._core.export_surfels(path)
 
     def save(self, path: Path) -> None:
         """Writes a scene file. Every asset, trajectory and lidar must have come from a file or a preset."""

@@ -1,7 +1,8 @@
 // A scene to one file, a page at a time.
 
+#include "api/export.h"
+
 #include "api/mesh_source.h"
-#include "api/scene_state.h"
 #include "api/unpack.h"
 #include "base/fail.h"
 #include "base/names.h"
@@ -29,6 +30,14 @@ void transform_vertices(std::vector<Double3>& positions, std::vector<Float3>& no
   for (Float3& normal : normals) normal = to_array(cast<float>(normalize(for_normals * cast<double>(to_vec(normal)))));
 }
 
+Mesh placed(Mesh mesh, const Affine3d& new_from_old) {
+  transform_vertices(mesh.positions, mesh.normals, new_from_old);
+  if (determinant(new_from_old.linear) < 0) {
+    for (auto& corners : mesh.triangles) std::swap(corners[1], corners[2]);
+  }
+  return mesh;
+}
+
 /// Points go back into their own coordinate system, units and grid if all objects share them and none has moved.
 Georeference common_georeference(std::span<const Instance> instances) {
   Georeference common;
@@ -46,8 +55,13 @@ Georeference common_georeference(std::span<const Instance> instances) {
 
 class Exporter {
  public:
-  Exporter(const World& world, Axis up, std::filesystem::path path, const Progress& progress)
-      : instances_(world.instances), path_(std::move(path)), extension_(lower_extension(path_)), progress_(progress) {
+  Exporter(std::span<const Instance> instances, Axis up, std::filesystem::path path, const Progress& progress,
+           const Repaint* repaint)
+      : instances_(instances),
+        path_(std::move(path)),
+        extension_(lower_extension(path_)),
+        progress_(progress),
+        repaint_(repaint) {
     plan_.up = up;
     plan_.georeference = common_georeference(instances_);
     for (const Instance& instance : instances_) {
@@ -74,7 +88,7 @@ class Exporter {
   }
 
   Notes write_points() {
-    std::uint16_t attributes = 0;
+    std::uint16_t attributes = repaint_ != nullptr ? has_colors : 0;
     for (const Instance& instance : instances_) attributes |= instance.asset->info().attributes;
     plan_.has_colors = (attributes & has_colors) != 0;
     plan_.has_intensities = (attributes & has_intensities) != 0;
@@ -87,7 +101,7 @@ class Exporter {
                                                                    : nullptr;
     if (make == nullptr) refuse(".laz, .las, .ply, .pcd or .glb");
     return stream(*make(path_, plan_), [&](const Instance& instance, std::uint32_t page) {
-      Points points = unpack_points(*instance.asset, page, attributes);
+      Points points = unpack_points(*instance.asset, page, attributes | (repaint_ != nullptr ? has_normals : 0));
       transform_vertices(points.positions, points.normals, instance.world_from_asset);
       return points;
     });
@@ -114,6 +128,25 @@ class Exporter {
     });
   }
 
+  static void repaint(const Instance& /*instance*/, Splats& /*splats*/) {}
+  void repaint(const Instance& instance, Points& points) const {
+    if (repaint_ == nullptr) return;
+    repaint_->points(points, (instance.asset->info().attributes & has_normals) != 0);
+    if (!plan_.has_normals) points.normals.clear();
+  }
+  /// Instances then no longer share their meshes.
+  io::Model repainted(const io::Model& model) const {
+    io::Model out;
+    for (const io::Model::Node& node : model.nodes) {
+      out.nodes.emplace_back();
+      for (const int index : node.meshes) {
+        out.nodes.back().meshes.push_back(static_cast<int>(out.meshes.size()));
+        repaint_->mesh(out.meshes.emplace_back(placed(model.meshes[index], node.parent_from_node)));
+      }
+    }
+    return out;
+  }
+
   template <class Batch, class Unpack>
   Notes stream(io::Writer<Batch>& writer, const Unpack& unpack) const {
     std::uint64_t done = 0;
@@ -122,8 +155,8 @@ class Exporter {
       map_in_order(
           std::ranges::count_if(pages, is_full_detail), 2 * tbb::this_task_arena::max_concurrency(),
           [&](std::size_t page) { return unpack(instance, page); },
-          [&](const Batch& batch) {
-            tbb::this_task_arena::isolate([&] { writer.add(batch); });
+          [&](Batch batch) {
+            tbb::this_task_arena::isolate([&] { repaint(instance, batch), writer.add(batch); });
             report(progress_, "writing",
                    static_cast<double>(done += batch.positions.size()) / static_cast<double>(plan_.count));
           });
@@ -133,7 +166,7 @@ class Exporter {
 
   Notes write_meshes() const {
     if (extension_ != ".glb" && extension_ != ".ply") refuse(".glb or .ply");
-    const io::Model model = unpack_model(instances_);
+    const io::Model model = repaint_ != nullptr ? repainted(unpack_model(instances_)) : unpack_model(instances_);
     if (extension_ == ".ply") return write_as_one_mesh(model);
     io::write_glb(path_, model, plan_.up);
     return {};
@@ -145,13 +178,10 @@ class Exporter {
     Mesh all{.material = {.base_color = {1, 1, 1, 1}}};
     for (const io::Model::Node& node : model.nodes) {
       for (const int index : node.meshes) {
-        Mesh part = model.meshes[index];
+        Mesh part = placed(model.meshes[index], node.parent_from_node);
         if (part.material.base_color_texture.image) all.material.base_color_texture = part.material.base_color_texture;
-        transform_vertices(part.positions, part.normals, node.parent_from_node);
         const auto first = static_cast<std::uint32_t>(all.positions.size());
-        const int second = determinant(node.parent_from_node.linear) < 0 ? 2 : 1;
-        for (const auto& t : part.triangles)
-          all.triangles.push_back({first + t[0], first + t[second], first + t[3 - second]});
+        for (const auto& t : part.triangles) all.triangles.push_back({first + t[0], first + t[1], first + t[2]});
         part.colors.resize(part.positions.size(), {1, 1, 1, 1});
         for (Float4& color : part.colors)
           std::ranges::transform(color, part.material.base_color, color.begin(), std::multiplies());
@@ -167,6 +197,7 @@ class Exporter {
   std::filesystem::path path_;
   std::string extension_;
   const Progress& progress_;
+  const Repaint* repaint_;
   io::WritePlan plan_;
 };
 
@@ -179,20 +210,27 @@ void check_export_name(const std::filesystem::path& path) {
   }
 }
 
-std::vector<std::string> Scene::export_to(const std::filesystem::path& path, const Progress& progress) const {
-  check_export_name(path);
-  const std::scoped_lock lock(*state_->mutex);
-  for (const Object& object : state_->objects) {
+void check_not_an_input(const Scene::State& scene, const std::filesystem::path& path) {
+  for (const Object& object : scene.objects) {
     if (std::error_code absent; std::filesystem::equivalent(object.state().data().name, path, absent)) {
       fail_usage("{}: is an input too, and an export does not keep all that a file holds. Choose another name.",
                  path.string());
     }
   }
-  World world;
-  world.instances = instances_of(*this);
-  const Axis up = state_->up(state_->settings);
-  if (world.instances.empty()) fail_in(path, "was not written, because the scene is empty.");
-  return state_->arena.execute([&] { return Exporter(world, up, path, progress).run(); });
+}
+
+Notes export_instances(Scene::State& scene, std::span<const Instance> instances, const std::filesystem::path& path,
+                       const Progress& progress, const Repaint* repaint) {
+  if (instances.empty()) fail_in(path, "was not written, because the scene is empty.");
+  return scene.arena.execute(
+      [&] { return Exporter(instances, scene.up(scene.settings), path, progress, repaint).run(); });
+}
+
+Notes Scene::export_to(const std::filesystem::path& path, const Progress& progress) const {
+  check_export_name(path);
+  const std::scoped_lock lock(*state_->mutex);
+  check_not_an_input(*state_, path);
+  return export_instances(*state_, instances_of(*this), path, progress, nullptr);
 }
 
 }  // namespace scanlight

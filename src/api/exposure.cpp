@@ -5,6 +5,7 @@
 
 #include <chrono>
 
+#include "api/bleeding.h"
 #include "api/output_set.h"
 #include "api/panorama.h"
 #include "api/recent.h"
@@ -87,17 +88,45 @@ class Exposure {
     scene_.update_world(settings_);
   }
 
-  /// `parts` pictures share the budgets.
-  void draw(const Lens& lens, std::span<const Affine3d> poses, int first_view, const PicturePlanes& out,
-            std::size_t parts) {
+  /// For the world as it was last described. Unless that holds for the whole picture, rays would meet things in the
+  /// wrong place, so shadow maps give the sun.
+  void find_light(const PicturePlanes& out, bool is_instant) {
+    const auto cache_of = [](const Bleeding::Cached* cached) {
+      return cached == nullptr ? nullptr : cached->cache.get();
+    };
+    if (out.openness != nullptr) occlusion_ = cache_of(bleeding_of(scene_).occlusion(scene_, settings_));
+    if (settings_.bounces == 0 || out.film.pixels == nullptr) return;
+    const Bleeding::Cached* const cached = bleeding_of(scene_).light(scene_, settings_);
+    light_ = cache_of(cached);
+    if (light_ != nullptr) light_->traces_sun = is_instant && cached->can_trace_sun;
+  }
+
+  /// `parts` pictures share the budgets. Depth and labels are of the nearest surface, even if colour shows through it.
+  void draw(const Lens& lens, std::span<const Affine3d> poses, int first_view, PicturePlanes out, std::size_t parts) {
+    if (light_ == nullptr || !light_->glazes()) return draw_once(lens, poses, first_view, out, parts, false);
+    draw_once(lens, poses, first_view, {out.film}, parts, true);
+    if (out.depth_m == nullptr && out.normals == nullptr && out.labels == nullptr && out.filled == nullptr &&
+        out.openness == nullptr)
+      return;
+    const std::vector<ViewStats> counted = frame_.views;
+    out.film.pixels = nullptr;
+    draw_once(lens, poses, first_view, out, parts, false);
+    frame_.views = counted;
+  }
+
+  void draw_once(const Lens& lens, std::span<const Affine3d> poses, int first_view, const PicturePlanes& out,
+                 std::size_t parts, bool glazed) {
+    const bool has_sun = light_ != nullptr && light_->traces_sun;
     const RenderResult result = scene_.renderer().render(
         {.world = &scene_.world,
-         .casters = scene_.has_shadows ? &scene_.casters : nullptr,
+         .casters = scene_.has_shadows && !has_sun ? &scene_.casters : nullptr,
          .shadow_texel_px = static_cast<float>(settings_.shadow_texel),
+         .light = light_,
+         .occlusion = occlusion_,
          .lens = lens,
          .world_from_cameras = poses,
          .pixel_error = static_cast<float>(settings_.pixel_error),
-         .refinement = {static_cast<float>(settings_.min_size), settings_.selection == Selection::distance},
+         .refinement = {static_cast<float>(settings_.min_size), settings_.selection == Selection::distance, glazed},
          .point_budget = settings_.point_budget ? std::optional(*settings_.point_budget / parts) : std::nullopt,
          .splat_budget = settings_.splat_budget ? std::optional(*settings_.splat_budget / parts) : std::nullopt,
          .supersample = settings_.supersample,
@@ -118,6 +147,7 @@ class Exposure {
 
   void take_instant(std::span<const Affine3d> poses, int first_view, PicturePlanes out) {
     const int count = static_cast<int>(poses.size());
+    find_light(out, true);
     if (!lens_.perspective ||
         (camera_.projection == Projection::pinhole && camera_.distortion == Camera{}.distortion)) {
       if (out.depth_m == nullptr) out.depth_m = out.range_m;
@@ -176,6 +206,8 @@ class Exposure {
   void take_rolling(const Track& track, double time_s, int strips, int view, const PicturePlanes& out) {
     constexpr double kNearestM = 1;  // Beyond this distance, the margin holds all that a row's parallax uncovers.
     const auto plan = recent(scene_.facet_plans, {camera_, strips, settings_.supersample}, plan_facets);
+    describe(time_s, camera_.readout / 2);
+    find_light(out, scene_.movers().empty());
     for (const Facet& facet : plan->facets) {
       const std::array later_s{camera_.readout * facet.window.y0 / camera_.height,
                                camera_.readout * (facet.window.y1 + 1) / camera_.height};
@@ -205,11 +237,11 @@ class Exposure {
     const Extent extent{lens.width, lens.height, static_cast<int>(poses.size())};
     const PicturePlanes& to = resample.to;
     const bool with_color = to.film.pixels != nullptr, with_normals = to.normals != nullptr;
-    const bool with_tags = to.labels != nullptr || to.filled != nullptr;
+    const bool with_tags = to.labels != nullptr || to.filled != nullptr || to.openness != nullptr;
     const bool with_depth =
         resample.has_parallax || to.depth_m != nullptr || to.range_m != nullptr || with_normals || with_tags;
     const std::int64_t planes =
-        (with_color ? 3 : 0) + (with_normals ? 3 : 0) + (with_tags ? 2 : 0) + (with_depth ? 1 : 0);
+        (with_color ? 3 : 0) + (with_normals ? 3 : 0) + (with_tags ? 3 : 0) + (with_depth ? 1 : 0);
     auto* next = reinterpret_cast<float*>(sensors().scratch(planes * extent.count() * sizeof(float)));
     const auto take = [&](bool wanted, int count) {
       return wanted ? std::exchange(next, next + count * extent.count()) : nullptr;
@@ -219,7 +251,8 @@ class Exposure {
                      nullptr,
                      take(with_normals, 3),
                      reinterpret_cast<std::uint16_t*>(take(to.labels != nullptr, 1)),
-                     reinterpret_cast<std::uint8_t*>(take(to.filled != nullptr, 1))};
+                     reinterpret_cast<std::uint8_t*>(take(to.filled != nullptr, 1)),
+                     take(to.openness != nullptr, 1)};
 
     std::vector<Affine3d> turned(poses.begin(), poses.end());
     for (Affine3d& pose : turned) pose.linear = pose.linear * facet.camera_from_facet;
@@ -234,6 +267,7 @@ class Exposure {
   bool wait_for_pages_;
   Frame& frame_;
   Lens lens_;
+  LightCache *light_ = nullptr, *occlusion_ = nullptr;
   bool unfinished_ = false;
 };
 
@@ -245,17 +279,15 @@ Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, c
   const int count = static_cast<int>(stations.world_from_cameras.size());
   if (count == 0) fail_usage("a batch needs at least one pose.");
   const bool with_color = outputs.color != ColorFormat::none, linear = outputs.color == ColorFormat::linear;
-  if (!with_color && !outputs.depth && !outputs.range && !outputs.normals && !outputs.labels && !outputs.filled)
+  if (!with_color && !outputs.depth && !outputs.range && !outputs.normals && !outputs.labels && !outputs.filled &&
+      !outputs.ambient_occlusion)
     fail_usage("no output was asked for.");
   const std::scoped_lock lock(*scene->mutex);
   OutputSet set(scene, outputs.into);
   const auto start = std::chrono::steady_clock::now();
 
   scene->camera = camera;
-  if (settings.environment != scene->panorama_file) {
-    scene->world.panorama = settings.environment ? load_panorama(*settings.environment) : Panorama{};
-    scene->panorama_file = settings.environment;
-  }
+  use_panorama(*scene, settings);
   Frame frame{.views = std::vector<ViewStats>(count)};
   Exposure exposure(*scene, camera, settings, outputs.wait_for_pages, frame);
   const auto place = [&]<class T>(bool wanted, Pictures& pictures, Content content, int channels, T /*sample*/) -> T* {
@@ -271,7 +303,8 @@ Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, c
       place(outputs.range, frame.range, Content::range, 1, float()),
       place(outputs.normals, frame.normals, Content::normals, 3, float()),
       place(outputs.labels, frame.labels, Content::labels, 1, std::uint16_t()),
-      place(outputs.filled, frame.filled, Content::filled, 1, std::uint8_t())};
+      place(outputs.filled, frame.filled, Content::filled, 1, std::uint8_t()),
+      place(outputs.ambient_occlusion, frame.ambient_occlusion, Content::ambient_occlusion, 1, float())};
   set.check_all_placed();
   scene->arena.execute([&] { exposure.take(stations, planes); });
   set.deliver();

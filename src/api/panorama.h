@@ -1,12 +1,10 @@
 #pragma once
 
-#include <filesystem>
-
-#include "scene/world.h"
+#include "api/scene_state.h"
 
 namespace scanlight {
 
-/// Reads an equirectangular picture: PNG, JPEG, WebP or EXR.
-Panorama load_panorama(const std::filesystem::path& path);
+/// Gives the scene's world the panorama that the settings name, if it has another.
+void use_panorama(Scene::State& scene, const Settings& settings);
 
 }  // namespace scanlight

@@ -38,7 +38,8 @@ void check_picture_name(const std::filesystem::path& path, Content content) {
   if (encoder_for(path) == io::encode_jpeg && content != Content::color) {
     constexpr std::array kNames{"colour", "depth", "normals", "labels", "a mask", "range"};
     fail_usage("{}: JPEG cannot hold {}. Use .npy, .exr or .png.", path.string(),
-               kNames.at(static_cast<int>(std::min(content, Content::range))));
+               content == Content::ambient_occlusion ? "ambient occlusion"
+                                                     : kNames.at(static_cast<int>(std::min(content, Content::range))));
   }
 }
 
@@ -93,6 +94,7 @@ void Pictures::save(const std::filesystem::path& path, int index) const {
     });
   }
   write_converted(host.floats(), io::Sample::u8, [&](float value) {
+    if (content == Content::ambient_occlusion) return to_byte(value);
     return to_byte(content == Content::normals ? (value + 1) / 2 : exact_srgb_from_linear(value));
   });
 }

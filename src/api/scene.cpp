@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "api/bleeding.h"
 #include "api/scene_file.h"
 #include "api/scene_state.h"
 #include "base/fail.h"
@@ -95,6 +96,7 @@ Object Scene::add(const Asset& asset, const ObjectSettings& settings, const std:
 
 std::vector<Object> Scene::add_input(const std::filesystem::path& input, const LoadSettings& settings,
                                      const Progress& progress) {
+  if (objects().empty()) set_light_file(baked_file_for(input, kLightFormat));
   if (!is_scene_file(input)) return {add(load(input, settings, state_->resources, progress))};
   const std::scoped_lock lock(*state_->mutex);
   const SceneFile file = read_scene_file(input, {state_->settings, state_->shot}, settings);
@@ -188,6 +190,7 @@ std::vector<std::string> Scene::notes() const {
     if (!stated && data.up != scene_up)
       note(fmt::format("The scene has {} up, but a guess never turns an object.", name_of(scene_up)));
   }
+  if (state_->bleeding && !state_->bleeding->note.empty()) notes.push_back(state_->bleeding->note);
   return notes;
 }
 

@@ -17,6 +17,7 @@ struct Trajectory::State : Track {
   std::filesystem::path file;  ///< Absolute; empty unless it is just as it was read from there.
   TrajectorySettings reading;
 };
+class Bleeding;
 struct FacetPlan;
 struct LidarRays;
 struct SightState;
@@ -114,6 +115,8 @@ struct Scene::State {
   std::vector<std::shared_ptr<const LidarRays>> lidar_rays;
   Camera camera;                             ///< Of the frame, for generators.
   std::optional<std::string> panorama_file;  ///< Of world.panorama.
+  std::shared_ptr<Bleeding> bleeding;        ///< Made on first use.
+  std::filesystem::path light_file;
 };
 
 /// From its position, rotation and scale.

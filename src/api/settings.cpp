@@ -128,6 +128,21 @@ Table<Settings> make_table(const Settings& /*tag*/) {
       field<G>("shadows", &G::shadows, "on|off", "Whether the sun casts shadows."),
       field<G>("shadow_texel", &G::shadow_texel, "PX",
                "The most pixels that a texel of a shadow map spans. Less is sharper and slower.", {0.5, 64}),
+      field<G>(
+          "bounces", &G::bounces, "N",
+          "How often light bounces. From 1 on, the sky and lamps cast shadows, emissive surfaces give light, mirrors "
+          "reflect and blended materials are transparent.",
+          {0, 64}),
+      field<G>("max_solid_angle", &G::max_solid_angle, "SR",
+               "Bounces: the most that one sample of a surfel's surroundings spans. Half of it takes about four times "
+               "as long.",
+               {0.001, 0.5}),
+      field<G>(
+          "surfel_size", &G::surfel_size, "M",
+          "Bounces: one spacing for all surfels. Default: about 0.05, less in a small scene and more in a large one.",
+          {1e-6, 1e6}),
+      field<G>("occlusion_distance", &G::occlusion_distance, "M",
+               "How near things must be to count in the output of ambient occlusion.", {1e-9, 1e12}),
       field<G>("hidden_points", &G::hidden_points, "",
                "Solid: with prepass only discs hide what is behind them; screen also closes the gaps among them."),
       field<G>("hole_size", &G::hole_size, "RADII",

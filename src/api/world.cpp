@@ -91,6 +91,7 @@ Appearance caster_appearance(const AssetInfo& info, const ObjectSettings& own, c
           .shows_backs = true,
           .point_size = disc_size(look, look.shadow_point_size.value_or(1.25)),
           .disc_bias = static_cast<float>(look.shadow_bias.value_or(0.5)),
+          .clear_alpha = settings.bounces > 0 ? 0.5F : 0,
           .pixel_error = pixel_error_of(info, own, settings) * kTexelsPerPixelOfError};
 }
 

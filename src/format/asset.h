@@ -66,6 +66,7 @@ struct AssetInfo {
   std::vector<std::string> notes;
   std::vector<Light> lights;
   std::vector<Zone> zones;
+  std::uint64_t file_checksum = 0;  ///< Of the whole `.scan` file that it is read from; 0 if there is none.
 
   Box3d bulk_m() const {
     Box3d box;

@@ -188,6 +188,7 @@ std::shared_ptr<const PagedAsset> open_scan_file(const std::filesystem::path& pa
 
   std::optional<AssetInfo> info = decode_info(as_text(read_checked(*file, find(kInfo), "the description")));
   if (!info) fail_damaged(*file, "the description", find(kInfo).offset);
+  info->file_checksum = header.checksum;
   std::vector<PageEntry> entries = read_table<PageEntry>(*file, find(kPages), "the page table");
   std::vector<PageInfo> pages;
   for (const PageEntry& entry : entries) {

@@ -48,12 +48,13 @@ struct Resample {
       film.pixels = static_cast<char*>(film.pixels) + window.x0 * 3 * (film.is_linear() ? sizeof(float) : 1);
       film.put(x, window.y0 + y, view, film.from_linear(color));
     }
-    if (to.normals == nullptr && to.labels == nullptr && to.filled == nullptr) return;
+    if (to.normals == nullptr && to.labels == nullptr && to.filled == nullptr && to.openness == nullptr) return;
     const IntOf<F> nearest = select(hit, floor_to_int(at.y) * lens.width + floor_to_int(at.x), IntOf<F>(-1));
     for_each_lane(in_use(x), [&](int lane) {
       const std::int64_t source = first + lane_of(nearest, lane), pixel = row + lane_of(indices(x), lane);
       if (to.labels != nullptr) to.labels[pixel] = source < first ? 0 : from.labels[source];
       if (to.filled != nullptr) to.filled[pixel] = source < first ? 0 : from.filled[source];
+      if (to.openness != nullptr) to.openness[pixel] = source < first ? 1 : from.openness[source];
       for (int i = 0; i < 3 && to.normals != nullptr; ++i)
         to.normals[3 * pixel + i] = source < first ? 0 : from.normals[3 * source + i];
     });

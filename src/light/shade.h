@@ -3,6 +3,8 @@
 
 #include "light/brdf.h"
 #include "light/film.h"
+#include "light/gathered_light.h"
+#include "light/lamp.h"
 #include "light/shadow_maps.h"
 #include "light/sky.h"
 
@@ -15,6 +17,7 @@ struct Shade {
   Span<const Lamp> lamps;  ///< As many for each view.
   GBuffer gbuffer;
   Film film;
+  GatheredLight gathered;
   ShadowMaps shadows;  ///< With these, the batch is one view.
 
   template <class Index>
@@ -59,7 +62,7 @@ struct Shade {
   SL_HD Vec3<F> light(const GBuffer& row, const Index& x, int y, int view_index, const IntOf<F>& albedo,
                       const F& depth_m, const MaskOf<F>& hit) const {
     const View& view = views[view_index];
-    const Vec3<F> up = cast<F>(view.up), towards_sun = cast<F>(view.towards_sun);
+    const Vec3<F> towards_sun = cast<F>(view.towards_sun);
     const Vec2<F> plane = lens.on_image_plane(indices(x), IntOf<F>(y));
     const Vec3<F> position_m = lens.unproject(plane, depth_m), color = linear_from_srgb(Albedo::srgb(albedo));
     Brdf<F> brdf{.normal = row.normal_at(x), .diffuse = color};
@@ -68,25 +71,20 @@ struct Shade {
     const F sun_cosine = dot(brdf.normal, towards_sun);
     const F sunlit = shadows.sunlit(lens, shadowed && sun_cosine > 0.0F, position_m, brdf.normal, depth_m);
 
-    Vec3<F> radiance;
     const MaskOf<F> glossy = hit && Albedo::at_least(albedo, Shading::glossy);
+    Finish<F> finish{};
     if (any(glossy)) {
-      const Finish<F> finish = row.finish_at(x);
+      finish = row.finish_at(x);
       brdf.towards_eye = -normalize(lens.direction(plane));
       brdf.add_finish(glossy, finish);
-      // A smooth surface shows the horizon more sharply, and a brighter sky, than a matte one averages.
-      const F sharpness = F(1) - brdf.roughness;
-      const F rise = clamp(dot(brdf.mirror_direction(), up) * fma(sharpness, F(4), F(1)), F(-1), F(1));
-      const Vec3<F> mirrored = sky_light(environment, rise) * fma(sharpness, F(0.6F), F(1));
-      radiance = select(glossy, finish.emission + brdf.reflect_surroundings() * mirrored, radiance);
     }
-    // The sky is brighter on the sun's side, which gives shape to walls in the shade.
-    const F sunward = fma(dot(brdf.normal, up), F(-dot(view.up, view.towards_sun)), sun_cosine);
-    const F sky_share = fma(sunward, F(0.4F * environment.sunlight.x), F(1));
-    radiance = radiance + brdf.diffuse * sky_light(environment, dot(brdf.normal, up)) * sky_share;
-    radiance = fma(brdf.reflect(towards_sun) * cast<F>(environment.sunlight), sunlit, radiance);
-    const int count = static_cast<int>(lamps.size) / static_cast<int>(views.size);
-    for (int i = 0; i < count; ++i) radiance = radiance + lamp_light(lamps[view_index * count + i], brdf, position_m);
+    Vec3<F> radiance;
+    if (!gathered.present()) {
+      radiance = open_light(view_index, brdf, glossy, finish.emission, position_m);
+    } else if (any(lit)) {
+      radiance = gathered.from(gbuffer.extent, view_index, y).radiance_at(x);
+    }
+    if (!gathered.has_sun) radiance = fma(brdf.reflect(towards_sun) * cast<F>(environment.sunlight), sunlit, radiance);
 
     if (!all(lit)) {
       const F shade =
@@ -97,17 +95,33 @@ struct Shade {
                                      : radiance;
   }
 
-  /// With the falloff and the cone of KHR_lights_punctual.
+  /// The light of the sky and the lamps where nothing hides them, and what a glossy surface gives off itself.
   template <class F>
-  SL_HD static Vec3<F> lamp_light(const Lamp& lamp, const Brdf<F>& brdf, const Vec3<F>& position_m) {
-    if (lamp.distant) return brdf.reflect(cast<F>(-lamp.direction)) * cast<F>(lamp.color);
-    const Vec3<F> offset_m = cast<F>(lamp.position_m) - position_m, towards = normalize(offset_m);
-    const F distance_squared = max(dot(offset_m, offset_m), F(1e-6F));
-    const F cone =
-        clamp(fma(dot(towards, cast<F>(lamp.direction)), F(-lamp.cone_scale), F(lamp.cone_offset)), F(0), F(1));
-    const F strength = max(F(1) - square(distance_squared * lamp.per_range_squared), F(0)) * cone * cone *
-                       reciprocal(distance_squared);
-    return any(strength > 0.0F) ? brdf.reflect(towards) * cast<F>(lamp.color) * strength : Vec3<F>{};
+  SL_HD Vec3<F> open_light(int view_index, const Brdf<F>& brdf, const MaskOf<F>& glossy, const Vec3<F>& emission,
+                           const Vec3<F>& position_m) const {
+    const View& view = views[view_index];
+    const Vec3<F> up = cast<F>(view.up);
+    Vec3<F> radiance;
+    if (brdf.has_lobe) {
+      // A smooth surface shows the horizon more sharply, and a brighter sky, than a matte one averages.
+      const F sharpness = F(1) - brdf.roughness;
+      const F rise = clamp(dot(brdf.mirror_direction(), up) * fma(sharpness, F(4), F(1)), F(-1), F(1));
+      const Vec3<F> mirrored = sky_light(environment, rise) * fma(sharpness, F(0.6F), F(1));
+      radiance = select(glossy, emission + brdf.reflect_surroundings() * mirrored, radiance);
+    }
+    // The sky is brighter on the sun's side, which gives shape to walls in the shade.
+    const F sunward =
+        fma(dot(brdf.normal, up), F(-dot(view.up, view.towards_sun)), dot(brdf.normal, cast<F>(view.towards_sun)));
+    const F sky_share = fma(sunward, F(0.4F * environment.sunlight.x), F(1));
+    radiance = radiance + brdf.diffuse * sky_light(environment, dot(brdf.normal, up)) * sky_share;
+    const int count = static_cast<int>(lamps.size) / static_cast<int>(views.size);
+    for (int i = 0; i < count; ++i) {
+      const Lamp& lamp = lamps[view_index * count + i];
+      const LampLight<F> light = light_from(lamp, position_m, F(1e-6F));
+      if (any(light.strength > 0.0F))
+        radiance = radiance + brdf.reflect(light.towards) * cast<F>(lamp.color) * light.strength;
+    }
+    return radiance;
   }
 };
 

@@ -45,20 +45,22 @@ SL_RARE Vec3<F> panorama_towards(const Environment& environment, const View& vie
   return lerp(row(floor_to_int(v)), row(floor_to_int(v) + 1), v - floor(v));
 }
 
-/// Display values for a pixel in which nothing is seen.
-template <class Index>
-SL_HD Vec3<FloatOf<Index>> background(const Environment& environment, const Lens& lens, const View& view,
-                                      const Index& x, int y) {
-  using F = FloatOf<Index>;
+/// Display values for a direction in which nothing is seen.
+template <class F>
+SL_HD Vec3<F> backdrop(const Environment& environment, const View& view, const Vec3<F>& direction) {
   constexpr float kFogHeightM = 150;
-  if (environment.panorama == nullptr && environment.horizon == environment.zenith) return cast<F>(environment.horizon);
-  const Vec3<F> direction = lens.direction(lens.on_image_plane(indices(x), IntOf<Index>(y)));
   if (environment.panorama != nullptr) return panorama_towards(environment, view, direction);
   const F rise = dot(direction, cast<F>(view.up)) * reciprocal(length(direction));
   F away = F(1) - square(square(F(1) - abs(rise)));
   if (environment.fog_per_m > 0) away = away * through_fog(environment, reciprocal(max(rise, F(1e-6F))) * kFogHeightM);
   return lerp(cast<F>(environment.horizon),
               select(rise > 0.0F, cast<F>(environment.zenith), cast<F>(environment.nadir)), away);
+}
+
+template <class Index, class F = FloatOf<Index>>
+SL_HD Vec3<F> background(const Environment& environment, const Lens& lens, const View& view, const Index& x, int y) {
+  if (environment.panorama == nullptr && environment.horizon == environment.zenith) return cast<F>(environment.horizon);
+  return backdrop(environment, view, lens.direction(lens.on_image_plane(indices(x), IntOf<Index>(y))));
 }
 
 /// What a white surface gives off under the sky, and over the ground, if its normal rises by `rise`.

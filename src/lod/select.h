@@ -3,6 +3,7 @@
 #pragma once
 
 #include "exec/atomic.h"
+#include "format/material_table.h"
 #include "format/normal_cone.h"
 #include "format/point_planes.h"
 #include "format/splat_planes.h"
@@ -58,6 +59,13 @@ SL_HD Selector selector_for(const Pass& pass, const Draw& draw) {
           draw.appearance->pixel_error_in_view(pass.views[draw.placement->view].pixel_error), pass.holds};
 }
 
+SL_HD bool is_left_clear(const Pass& pass, const Draw& draw) {
+  const float clear_alpha = pass.refinement.without_blended ? kInfinity : draw.appearance->clear_alpha;
+  if (pass.technique != Technique::triangles || clear_alpha == 0) return false;
+  const MaterialRecord& material = material_at(draw.appearance->materials, draw.cluster->material);
+  return material.alpha_mode == AlphaMode::blend && material.alpha < clear_alpha;
+}
+
 /// How many primitives of a cluster in the cut are drawn.
 SL_HD int selected_count(const Pass& pass, const Draw& draw) {
   const Cluster& cluster = *draw.cluster;
@@ -85,7 +93,7 @@ SL_DEVICE Footprint select(const Pass& pass, const Draw& draw, int candidate) {
   const Cluster& cluster = *draw.cluster;
   const Placement& placement = *draw.placement;
   const Selector selector = selector_for(pass, draw);
-  if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own)) return {};
+  if (selector.accepts(cluster.parent) || !selector.accepts(cluster.own) || is_left_clear(pass, draw)) return {};
 
   const Vec3f size = cast<float>(cluster.size) * cluster.quantum();
   const bool is_bounded = pass.technique != Technique::splats || (cluster.attributes & has_float_positions) == 0;

@@ -53,6 +53,7 @@ SL_HD int smallest(int value) { return value; }
 SL_HD int largest(int value) { return value; }
 
 SL_HD int indices(int index) { return index; }
+SL_HD int among(int index, int /*count*/) { return index; }
 /// Which lanes of an index are in use.
 SL_HD bool in_use(int /*index*/) { return true; }
 

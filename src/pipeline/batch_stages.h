@@ -2,6 +2,7 @@
 #pragma once
 
 #include "light/shade.h"
+#include "pipeline/illumination.h"
 #include "pipeline/renderer.h"
 #include "pipeline/shadow_stage.h"
 #include "pipeline/solid_stage.h"
@@ -15,9 +16,11 @@ struct BatchTarget {
   Film film;
   float* depth_m = nullptr;
   Annotate annotations;  ///< Its three outputs.
+  float* openness = nullptr;
 
   bool is_annotated() const {
-    return annotations.normals != nullptr || annotations.labels != nullptr || annotations.filled != nullptr;
+    return annotations.normals != nullptr || annotations.labels != nullptr || annotations.filled != nullptr ||
+           openness != nullptr;
   }
 
   BatchTarget layers(int first, int count) const {
@@ -29,7 +32,8 @@ struct BatchTarget {
             shifted(depth_m, 1),
             {.normals = shifted(annotations.normals, 3),
              .labels = shifted(annotations.labels, 1),
-             .filled = shifted(annotations.filled, 1)}};
+             .filled = shifted(annotations.filled, 1)},
+            shifted(openness, 1)};
   }
 };
 
@@ -72,11 +76,18 @@ class BatchStages {
     if (plan.has(Technique::discs)) solid_.draw(waves_, surfaces);
     if (!has_surfaces && !has_splats) engine_.exec.for_each_pixel(gbuffer.extent, ClearDepth{gbuffer});
 
+    const Drawn drawn{lens, builder.environment(), viewpoints, gbuffer};
     Film lit = target.film;
     if (lit.pixels != nullptr && (has_surfaces || !has_splats)) {
       if (has_splats) lit = display_film(lit.extent);
       const Span<const Lamp> lamps = lamps_.share(engine_.exec, std::span<const Lamp>(builder.plan.lamps));
-      const Shade shade{lens, builder.environment(), builder.views(), lamps, gbuffer, lit};
+      const Shade shade{lens,
+                        builder.environment(),
+                        builder.views(),
+                        lamps,
+                        gbuffer,
+                        lit,
+                        request.light != nullptr ? request.light->gather(drawn) : GatheredLight{}};
       request.casters == nullptr ? engine_.exec.for_each_pixel(lit.extent, shade)
                                  : shade_with_shadows(shade, request, supersample, viewpoints);
     }
@@ -95,6 +106,8 @@ class BatchStages {
                               shadows_.draw(*request.casters, lens, viewpoints[view], texel_px, picture)};
       engine_.exec.for_each_pixel(shade.film.extent, shade);
     }
+    if (request.refinement.without_blended && has_surfaces) request.light->glaze(drawn, target.film);
+    if (target.openness != nullptr) request.occlusion->occlude(drawn, target.openness);
     if (target.is_annotated()) {
       Annotate annotate = target.annotations;
       annotate.views = builder.views();
@@ -117,6 +130,7 @@ class BatchStages {
                       {all.lamps.slice(view * lamps, lamps), lamps},
                       picture,
                       all.film.layers(view, 1),
+                      all.gathered.from(all.gbuffer.extent, view, 0),
                       shadows_.draw(*request.casters, all.lens, viewpoints[view],
                                     request.shadow_texel_px * static_cast<float>(supersample), picture)};
       engine_.exec.for_each_pixel(one.film.extent, one);

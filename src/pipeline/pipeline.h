@@ -27,6 +27,9 @@ class Pipeline final : public Renderer {
     if constexpr (requires { engine_.exec.wait_for(stream); }) engine_.exec.wait_for(stream);
   }
   Sensors& sensors() override { return *sensors_; }
+  std::shared_ptr<LightCache> make_light_cache() override {
+    return scanlight::make_light_cache(engine_.exec, engine_.residency);
+  }
 
   RenderResult render(const RenderRequest& request) override {
     Residency& residency = engine_.residency;
@@ -42,13 +45,13 @@ class Pipeline final : public Renderer {
     RenderResult result{.views = std::vector<ViewReport>(viewpoints_.size())};
     const PicturePlanes& out = request.pictures;
     const BatchTarget target{
-        out.film, out.depth_m, {.normals = out.normals, .labels = out.labels, .filled = out.filled}};
+        out.film, out.depth_m, {.normals = out.normals, .labels = out.labels, .filled = out.filled}, out.openness};
     if (request.supersample == 1 || target.film.pixels == nullptr) {
       draw_views(request, 1, target, result);
     } else {
       // Only colour averages, and no sample of an even grid lies at the pixel's centre: the rest is drawn on its own.
       if (target.depth_m != nullptr || target.is_annotated())
-        draw_views(request, 1, {{target.film.extent}, target.depth_m, target.annotations}, result);
+        draw_views(request, 1, {{target.film.extent}, target.depth_m, target.annotations, target.openness}, result);
       draw_views(request, request.supersample, {target.film}, result);
     }
     residency.settle();

@@ -13,6 +13,9 @@
 
 namespace scanlight {
 
+class Illumination;
+class LightCache;
+class Residency;
 class Sensors;
 
 /// What a caller wants to know of the cameras' culling. Each request adds to the answers.
@@ -26,6 +29,7 @@ struct RenderRequest {
   const World* world = nullptr;
   const World* casters = nullptr;  ///< What the sun sees; null for no shadows.
   float shadow_texel_px = 0;
+  Illumination *light = nullptr, *occlusion = nullptr;  ///< For bounces, and for the pictures' openness.
   Lens lens;
   std::span<const Affine3d> world_from_cameras;
   float pixel_error = 1;
@@ -63,6 +67,12 @@ class Renderer {
   /// Makes later work wait for what a CUDA stream holds now. Any thread may call it, at any time.
   virtual void wait_for_stream(std::uintptr_t stream) noexcept = 0;
   virtual Sensors& sensors() = 0;
+  /// It must not outlive the renderer.
+  virtual std::shared_ptr<LightCache> make_light_cache() = 0;
 };
+
+/// Each back end compiles this in a file of its own, from pipeline/light_stages.h.
+template <class Exec>
+std::shared_ptr<LightCache> make_light_cache(Exec& exec, Residency& residency);
 
 }  // namespace scanlight

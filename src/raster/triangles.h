@@ -10,9 +10,6 @@
 
 namespace scanlight {
 
-/// The one-lane form of among() in math/simd.h.
-SL_HD int among(int index, int /*count*/) { return index; }
-
 /// One cluster of triangles, ready to transform.
 struct MeshCluster {
   MeshPlanes<const Word> planes;

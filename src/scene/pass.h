@@ -85,7 +85,8 @@ struct Draw {
 /// The settings that choose a level of detail, other than each view's pixel error.
 struct Refinement {
   float min_size_px = 0;
-  bool by_distance = false;  ///< From the eye, whichever way it looks, in place of depth.
+  bool by_distance = false;      ///< From the eye, whichever way it looks, in place of depth.
+  bool without_blended = false;  ///< Such triangles are added later, by rays.
 };
 
 /// A primitive's identity is its candidate, plus one, and its index in the cluster; 0 is nothing. Candidates are in a

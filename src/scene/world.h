@@ -51,6 +51,7 @@ struct Appearance {
   float disc_bias = 0;  ///< In radii: how far discs and the depths of splats sink, away from the viewer.
   float lowest_intensity = 0, intensity_scale = 1;
   int label = 0;
+  float clear_alpha = 0;            ///< Blended materials with less alpha are not drawn.
   float pixel_error = -1;           ///< Negative to take the view's.
   const Word* materials = nullptr;  ///< In the executor's memory; the renderer fills this in.
 
@@ -91,6 +92,9 @@ struct Instance {
 struct Panorama {
   std::shared_ptr<const Page> texels;
   int width = 0, height = 0;
+  /// The same picture for lighting: small, linear and not clamped.
+  std::shared_ptr<const std::vector<Vec3f>> light;
+  static constexpr int kLightWidth = 128, kLightHeight = 64;
 };
 
 /// Light and background, the same for every view. Lights are what a white matte surface that faces them gives off.

@@ -42,7 +42,9 @@ struct CpuExecutor {
 
   template <class Kernel>
   static void for_each_pixel(const Extent& extent, const Kernel& kernel) {
-    const tbb::blocked_range rows(0, extent.height * extent.layers, ceil_div(4096, extent.width));
+    int pixels_per_task = 4096;
+    if constexpr (requires { Kernel::kPixelsPerTask; }) pixels_per_task = Kernel::kPixelsPerTask;
+    const tbb::blocked_range rows(0, extent.height * extent.layers, ceil_div(pixels_per_task, extent.width));
     tbb::parallel_for(rows, [&](const tbb::blocked_range<int>& range) __attribute__((flatten)) {
       const Kernel local = kernel;  // So that stores cannot alias its settings.
       for (int row = range.begin(); row < range.end(); ++row) {

@@ -1,0 +1,1 @@
+scanlight_module(bleed USES sl_light sl_trace)
