@@ -55,6 +55,7 @@ GPU_ROWS = {
 
 # These take minutes and tens of gigabytes, so they run only when named.
 LARGE_ROWS = {name: Row(needs_data=False) for name in ("solid-100M", "solid-1B", "import-1B", "reduce-10M")}
+LARGE_ROWS["viewer"] = Row(target_ms=1000, needs_data=False)
 
 REDUCED_MESHES = [
     *(f"meshes/{name}.glb" for name in ("house", "fzk_haus", "hotel_room", "apartment", "chess_board_draco")),
@@ -235,7 +236,23 @@ class Bench:
             for line in json_lines([self.build / "bin/scanlight-bench-reduce", self.data, "--alone", count]):
                 yield Result(f"  {line['mesh']}", line["cpu_ms"], remark=f"{line['peak_mb']} MB")
 
+    def viewer(self) -> Iterator[Result]:
+        """The first picture's time, and then each movement's time from input to picture."""
+        asset, source = self.folder / "terrain-200M.scan", self.folder / "terrain-200M.las"
+        if not asset.exists():
+            self.product("terrain-200M")
+            subprocess.run([self.build / "bin/scanlight", "import", source, "-o", asset, "--quiet"], check=True)
+            source.unlink()
+        os.environ["SCANLIGHT_BUILD_DIR"] = str(self.build.resolve())
+        script = Path(__file__).parent.parent / "viewer/bench/measure.js"
+        for line in json_lines(["node", script, asset, "--device", "cpu"]):
+            name, ms = line.pop("name"), line.pop("ms", None)
+            label = "viewer" if ms else f"  {name}"
+            yield Result(label, ms or line.pop("latency_ms", 0), remark=", ".join(f"{k} {v}" for k, v in line.items()))
+
     def run(self, name: str, row: Row) -> Iterator[Result]:
+        if name == "viewer":
+            return self.viewer()
         if name.startswith("reduce"):
             return self.reduce() if name == "reduce" else self.reduce_growing()
         if name == "start":

@@ -53,6 +53,8 @@ void bind_mesh_tools(nb::module_& module);
 /// Adds the functions of a scene that bake and export its light.
 void bind_light(nb::module_& module, nb::class_<Scene>& scene);
 
+void bind_viewer(nb::module_& module);
+
 /// Adds cameras, lidars, trajectories and rigs, and the functions of a scene that take them.
 void bind_sensors(nb::module_& module, nb::class_<Scene>& scene);
 

@@ -143,6 +143,7 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param)
   bind_live(module);
   bind_scene(module);
   bind_mesh_tools(module);
+  bind_viewer(module);
 }
 
 }  // namespace scanlight::python

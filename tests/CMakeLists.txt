@@ -19,7 +19,9 @@ scanlight_test(real_meshes SOURCES meshes/real_data_test.cpp LINKS sl_api mesh_o
 if(SCANLIGHT_PYTHON)
   find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
   add_test(NAME python COMMAND ${Python_EXECUTABLE} -m pytest -q WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
-  set_tests_properties(python PROPERTIES ENVIRONMENT
+  add_test(NAME viewer COMMAND node --test --test-timeout=240000 --test-force-exit tests/*.test.js
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/viewer)
+  set_tests_properties(python viewer PROPERTIES ENVIRONMENT
                        "PYTHONPATH=${PROJECT_BINARY_DIR}/python;SCANLIGHT_BUILD_DIR=${PROJECT_BINARY_DIR}")
 endif()
 

@@ -31,6 +31,8 @@ def allowed_folders(folder: str) -> list[str]:
         return RENDERING[: RENDERING.index(folder) + 1]
     if folder in OFFLINE:
         return [*FOUNDATION, folder, *(["meshops"] if folder == "cook" else [])]
+    if folder == "server":
+        return ["base", "math", "io", "api", "server"]
     return [*RENDERING, *OFFLINE, "api"] if folder == "api" else []
 
 

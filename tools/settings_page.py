@@ -33,6 +33,7 @@ GROUPS = [
     ("Levels of detail", "Options of `lod`, keywords of `lod` and `reduce`.", _core.LodSettings()),
     ("Proxies", "Options and keywords of `proxy`.", _core.ProxySettings()),
     ("Colliders", "Options of `collider` and `import --collider`, keywords of `collider`.", _core.ColliderSettings()),
+    ("Viewer", "Options of `view`, keywords of `Scene.view`.", _core.ViewerSettings()),
     ("Reading", "Options of every command, keys of an object, keywords of `load`.", _core.LoadSettings()),
     ("Resources", "Options of every command, keywords of `Scene` and `load`.", _core.Resources()),
 ]

@@ -1,7 +1,8 @@
 find_package(CLI11 CONFIG REQUIRED GLOBAL)
 find_package(indicators CONFIG REQUIRED)
 
-add_executable(scanlight-cli main.cpp bake_command.cpp commands.cpp mesh_commands.cpp render_command.cpp sensor_commands.cpp terminal.cpp)
+add_executable(scanlight-cli main.cpp bake_command.cpp commands.cpp mesh_commands.cpp render_command.cpp sensor_commands.cpp
+               terminal.cpp view_command.cpp)
 set_target_properties(scanlight-cli PROPERTIES OUTPUT_NAME scanlight INSTALL_RPATH "$ORIGIN/../lib;${CMAKE_BUILD_RPATH}")
 target_compile_definitions(scanlight-cli PRIVATE SCANLIGHT_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON) # CLI11 is slow to optimize.

@@ -23,7 +23,7 @@ struct Arguments {
   std::filesystem::path output, depth, range, normals, labels, filled, stats, cameras, sensor, trajectory, report;
   std::filesystem::path ambient_occlusion, surfels;
   bool light = false;
-  bool json = false, quiet = false, with_collider = false;
+  bool json = false, quiet = false, with_collider = false, no_browser = false;
   Given<Resources> resources;
   Given<LoadSettings> load;
   Given<Settings> settings;
@@ -35,6 +35,7 @@ struct Arguments {
   Given<LodSettings> lod;
   Given<ProxySettings> proxy;
   Given<ColliderSettings> collider;
+  Given<ViewerSettings> viewer;
 };
 
 /// `lod_limit` is the default for that setting.
@@ -55,6 +56,7 @@ void run_render(const Arguments& arguments);
 void run_bake(const Arguments& arguments);
 void run_lidar(const Arguments& arguments);
 void run_simulate(const Arguments& arguments);
+void run_view(const Arguments& arguments);
 void run_lod(const Arguments& arguments);
 void run_proxy(const Arguments& arguments);
 void run_collider(const Arguments& arguments);

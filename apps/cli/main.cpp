@@ -59,6 +59,11 @@ class Grammar {
         ->type_name("FILE");
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);
+
+    CLI::App* view = command("view", "Fly through the inputs in a browser.", run_view);
+    view->add_flag("--no-browser", arguments_.no_browser, "Only print the address.");
+    add_settings(*view, "Server", arguments_.viewer);
+    add_settings(*view, "Picture", arguments_.settings);
     add_bake_command();
     add_sensor_commands();
     add_mesh_commands(*import);

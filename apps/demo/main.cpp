@@ -1,4 +1,5 @@
-// Builds a street of points, splats and meshes through the public interface, and takes pictures of it.
+// Builds a street of points, splats and meshes through the public interface, and takes pictures of it or
+// serves it.
 
 #include <fmt/format.h>
 
@@ -75,12 +76,21 @@ void run(const std::filesystem::path& folder) {
   fmt::print("The pictures are in {}\n", std::filesystem::absolute(folder).string());
 }
 
+void view() {
+  Viewer viewer(build_scene());
+  fmt::print("{}\nEnter ends the viewer.\n", viewer.url());
+  std::fflush(stdout);
+  viewer.open_browser();
+  std::getchar();
+}
+
 }  // namespace
 }  // namespace demo
 
 int main(int count, char** words) {
   try {
-    demo::run(count > 1 ? words[1] : "demo");
+    const std::string word = count > 1 ? words[1] : "demo";
+    word == "--view" ? demo::view() : demo::run(word);
     return 0;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "scanlight-demo: %s\n", error.what());

@@ -10,3 +10,4 @@
 #include "scanlight/rig.h"
 #include "scanlight/scene.h"
 #include "scanlight/trajectory.h"
+#include "scanlight/viewer.h"

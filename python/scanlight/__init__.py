@@ -11,6 +11,7 @@ from scanlight._mesh_tools import Collider, MeshData, Proxy, ReducedMesh, collid
 from scanlight._outputs import DeviceArray
 from scanlight._rig import Trajectory
 from scanlight._scene import Object, Scene
+from scanlight._viewer import Viewer
 
 __all__ = [
     "Asset",
@@ -35,6 +36,7 @@ __all__ = [
     "Sweep",
     "Trajectory",
     "UsageError",
+    "Viewer",
     "__version__",
     "collider",
     "import_asset",

@@ -1,5 +1,7 @@
 """What a render gives."""
 
+import pathlib
+import tempfile
 import warnings
 from collections.abc import Mapping
 from functools import cached_property
@@ -87,6 +89,15 @@ class Frame:
             "resident_bytes": core.resident_bytes,
             "splats_over_capacity": core.splats_over_capacity,
         }
+
+    def _repr_png_(self) -> bytes | None:
+        """For notebooks: the colour of the first view."""
+        if self._core.color.count == 0:
+            return None
+        with tempfile.TemporaryDirectory() as folder:
+            path = pathlib.Path(folder, "frame.png")
+            self.save(path)
+            return path.read_bytes()
 
     def save(
         self,

@@ -1,6 +1,7 @@
 """Scenes and their objects."""
 
 import pathlib
+import sys
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal
 
@@ -15,6 +16,7 @@ from scanlight._frame import Frame, output_kinds
 from scanlight._lidar import IMAGES, Hits, Lidar, Sweep, as_lidar
 from scanlight._outputs import lend
 from scanlight._rig import Stations, Trajectory, as_trajectory, sensor_from_core, sensor_to_core
+from scanlight._viewer import Viewer
 
 
 def _light_report(report: _core.LightReport) -> dict[str, Any]:
@@ -312,6 +314,21 @@ class Scene(_settings.SettingsAsAttributes):
     def export_surfels(self, path: Path) -> None:
         """Writes the surfels of the bounce light as PLY, each with the light that it gives off."""
         self._core.export_surfels(path)
+
+    def view(self, *, browser: bool | None = None, **settings: Any) -> Viewer:
+        """Serves the scene to a browser, and returns at once. The page shows each change that is made to it.
+
+        Outside a notebook the address is printed, and opened unless `browser` is False.
+        """
+        group = _core.ViewerSettings()
+        _settings.apply(settings, group)
+        core = _core.Viewer(self._core, group)
+        viewer, in_notebook = Viewer(core), "ipykernel" in sys.modules
+        if not in_notebook:
+            print(viewer.url, flush=True)
+        if browser or (browser is None and not in_notebook):
+            core.open_browser()
+        return viewer
 
     def save(self, path: Path) -> None:
         """Writes a scene file. Every asset, trajectory and lidar must have come from a file or a preset."""

@@ -8,7 +8,8 @@ void hold_back(Residency& residency, const Instance& instance, const Selector& s
   const Lens& lens = selector.lens;
   const Placement& placement = selector.placement;
   const Refinement all_round{selector.refinement.min_size_px, true};
-  const Selector turned{lens, all_round, placement, max(selector.pixel_error, 1.0F)};
+  // A level coarser: that is a quarter of the reading, and hardly shows while the camera turns.
+  const Selector turned{lens, all_round, placement, 2 * max(selector.pixel_error, 1.0F)};
 
   bool needed = false;
   const auto wanted = [&](const PageBounds& bounds, bool& /*settled*/) {

@@ -45,8 +45,8 @@ def test_the_example_scene_renders(cli):
 
 
 @pytest.mark.usefixtures("_files_of_the_examples")
-@pytest.mark.parametrize("page", ["docs/lidar.md", "docs/cameras.md"])
-def test_sensor_examples_run(page):
+@pytest.mark.parametrize("page", ["docs/lidar.md", "docs/cameras.md", "docs/viewer.md"])
+def test_single_examples_run(page):
     (example,) = blocks(page, "python")
     exec(example, {})
 

@@ -32,6 +32,25 @@ void append(Bytes& bytes, const void* data, std::size_t count) {
   bytes.insert(bytes.end(), first, first + count);
 }
 
+Bytes jpeg_of(const Pixels& pixels, int quality, TJSAMP color_sampling) {
+  require_picture(pixels, "JPEG", pixels.type == Sample::u8);
+  const std::unique_ptr<void, decltype(&tj3Destroy)> encoder(tj3Init(TJINIT_COMPRESS), tj3Destroy);
+  tjhandle jpeg = encoder.get();
+  tj3Set(jpeg, TJPARAM_QUALITY, quality);
+  tj3Set(jpeg, TJPARAM_SUBSAMP, pixels.channels == 1 ? TJSAMP_GRAY : color_sampling);
+  const int layout = pixels.channels == 1 ? TJPF_GRAY : pixels.channels == 3 ? TJPF_RGB : TJPF_RGBX;
+
+  unsigned char* data = nullptr;
+  std::size_t size = 0;
+  const int status = tj3Compress8(jpeg, static_cast<const unsigned char*>(pixels.data), pixels.width, 0, pixels.height,
+                                  layout, &data, &size);
+  const std::unique_ptr<void, decltype(&tj3Free)> owner(data, tj3Free);
+  if (status != 0) fail("The JPEG image cannot be encoded ({}).", tj3GetErrorStr(jpeg));
+  Bytes bytes;
+  append(bytes, data, size);
+  return bytes;
+}
+
 }  // namespace
 
 Bytes encode_png(const Pixels& pixels) {
@@ -69,24 +88,8 @@ Bytes encode_png(const Pixels& pixels) {
   return bytes;
 }
 
-Bytes encode_jpeg(const Pixels& pixels) {
-  require_picture(pixels, "JPEG", pixels.type == Sample::u8);
-  const std::unique_ptr<void, decltype(&tj3Destroy)> encoder(tj3Init(TJINIT_COMPRESS), tj3Destroy);
-  tjhandle jpeg = encoder.get();
-  tj3Set(jpeg, TJPARAM_QUALITY, 95);
-  tj3Set(jpeg, TJPARAM_SUBSAMP, pixels.channels == 1 ? TJSAMP_GRAY : TJSAMP_444);
-  const int layout = pixels.channels == 1 ? TJPF_GRAY : pixels.channels == 3 ? TJPF_RGB : TJPF_RGBX;
-
-  unsigned char* data = nullptr;
-  std::size_t size = 0;
-  const int status = tj3Compress8(jpeg, static_cast<const unsigned char*>(pixels.data), pixels.width, 0, pixels.height,
-                                  layout, &data, &size);
-  const std::unique_ptr<void, decltype(&tj3Free)> owner(data, tj3Free);
-  if (status != 0) fail("The JPEG image cannot be encoded ({}).", tj3GetErrorStr(jpeg));
-  Bytes bytes;
-  append(bytes, data, size);
-  return bytes;
-}
+Bytes encode_jpeg(const Pixels& pixels) { return jpeg_of(pixels, 95, TJSAMP_444); }
+Bytes encode_small_jpeg(const Pixels& pixels) { return jpeg_of(pixels, 80, TJSAMP_420); }
 
 Bytes encode_exr(const Pixels& pixels) {
   require_picture(pixels, "EXR", pixels.type == Sample::f32);

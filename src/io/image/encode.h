@@ -26,6 +26,8 @@ Bytes encode_png(const Pixels& pixels);
 
 /// u8 with 1, 3 or 4 channels, of which the fourth is left out. Quality 95, with colour at full resolution.
 Bytes encode_jpeg(const Pixels& pixels);
+/// Quality 80, with colour at half resolution, for a picture that is seen only for a moment.
+Bytes encode_small_jpeg(const Pixels& pixels);
 
 /// f32, lossless. One channel is named Z; three or four are R, G, B and A.
 Bytes encode_exr(const Pixels& pixels);
