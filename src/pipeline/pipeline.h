@@ -26,6 +26,9 @@ class Pipeline final : public Renderer {
   void wait_for_stream(std::uintptr_t stream) noexcept override {
     if constexpr (requires { engine_.exec.wait_for(stream); }) engine_.exec.wait_for(stream);
   }
+  void watch([[maybe_unused]] const std::atomic<bool>* abandon) override {
+    if constexpr (requires { engine_.exec.abandon; }) engine_.exec.abandon = abandon;
+  }
   Sensors& sensors() override { return *sensors_; }
   std::shared_ptr<LightCache> make_light_cache() override {
     return scanlight::make_light_cache(engine_.exec, engine_.residency);

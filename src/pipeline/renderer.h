@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <span>
@@ -62,6 +63,8 @@ class Renderer {
   virtual std::shared_ptr<void> take(std::size_t bytes) = 0;
   /// Returns once the pictures are complete.
   virtual RenderResult render(const RenderRequest& request) = 0;
+  /// Until this is called with null, a frame on the CPU throws Abandoned soon after any thread sets the flag.
+  virtual void watch(const std::atomic<bool>* abandon) = 0;
   /// Copies from a result to the host.
   virtual void download(void* target, const void* source, std::size_t bytes) = 0;
   /// Makes later work wait for what a CUDA stream holds now. Any thread may call it, at any time.

@@ -18,7 +18,7 @@ double seconds_now() {
 class Connection {
  public:
   Connection(Socket& socket, const Scene& scene, Turns& turns, double frame_rate)
-      : socket_(socket), turns_(turns), visit_(scene, frame_rate), pacer_(frame_rate) {}
+      : socket_(socket), turns_(turns), visit_(scene, frame_rate, outdated_), pacer_(frame_rate) {}
 
   void listen() {
     while (const std::optional<std::string> text = socket_.receive()) {
@@ -54,6 +54,7 @@ class Connection {
       changed_.wait(lock, [&] { return requests_.size() < kMostWaiting || ended_; });
       if (!ended_) requests_.push_back(std::move(request));
     }
+    outdated_ = view_ || !requests_.empty();
     changed_.notify_all();
   }
 
@@ -75,6 +76,7 @@ class Connection {
       std::unique_lock lock(mutex_);
       if (view_) visit_.look(*view_, start), size_ = view_->shot.size;
       view_.reset();
+      outdated_ = false;
       const std::vector<Json> requests = std::exchange(requests_, {});
       const std::optional quality =
           pacer_.may_send() && size_ ? std::optional(pacer_.quality_for(*size_)) : std::nullopt;
@@ -100,6 +102,7 @@ class Connection {
 
   Socket& socket_;
   Turns& turns_;
+  std::atomic<bool> outdated_ = false;  ///< Something has been heard since the turn began.
   Visit visit_;
   std::optional<std::array<int, 2>> size_;
 

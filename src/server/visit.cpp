@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "api/asset_state.h"
+#include "api/scene_state.h"
+#include "base/abandoned.h"
 #include "base/fail.h"
 #include "server/exports.h"
 #include "server/scene_panel.h"
@@ -10,8 +11,8 @@
 namespace scanlight::server {
 namespace {
 
-/// A finished picture cannot be interrupted, so none starts in the gaps of a movement.
-constexpr double kRestS = 0.2;
+/// Longer than the gaps in a movement.
+constexpr double kRestS = 0.12;
 /// A scene's other users do not say when they change it.
 constexpr double kPollS = 0.03;
 constexpr double kDescribeEveryS = 0.2;
@@ -20,6 +21,16 @@ constexpr double kFirstPatienceS = 0.15;
 
 bool changes_by_itself(const Scene& scene) {
   return std::ranges::any_of(scene.objects(), [](const Object& o) { return o.asset().state().live != nullptr; });
+}
+
+void unless(const std::atomic<bool>& abandon, const Scene& scene, const std::function<void()>& render) {
+  const std::scoped_lock lock(*scene.state().mutex);
+  const std::unique_ptr<Renderer, decltype([](Renderer* r) { r->watch(nullptr); })> renderer(&scene.state().renderer());
+  renderer->watch(&abandon);
+  try {
+    render();
+  } catch (const Abandoned&) {  // NOLINT(bugprone-empty-catch): there is then no picture.
+  }
 }
 
 }  // namespace
@@ -78,10 +89,13 @@ void Visit::draw(const Quality& quality, double now, Result& result) {
   if (lidar_) lidar_->update(scene_, quick), result.remarks["returns"] = lidar_->returns().size();
   if (const auto drop_m = view_->eye_height_m > 0 ? drop_to_ground_m(scene_, *view_) : std::nullopt)
     result.remarks["drop"] = *drop_m;
-  const Frame& frame = result.picture
-                           .emplace(scene_, *view_, quick ? std::optional(quality) : std::nullopt, false,
-                                    lidar_ ? lidar_->returns() : std::span<const Return>())
-                           .frame();
+  if (quick) {
+    result.picture.emplace(scene_, *view_, quality, false, returns());
+  } else {
+    unless(outdated_, scene_, [&] { result.picture.emplace(scene_, *view_, std::nullopt, false, returns()); });
+  }
+  if (!result.picture) return;
+  const Frame& frame = result.picture->frame();
   result.finished = !quick;
 
   // Drawing again at once would take the cores from the reading, or from a scene's other users.
@@ -112,8 +126,7 @@ Message Visit::answer(const Json& request, double now) {
     return {{{"hit", hit ? Json{{"position", hit->position_m}, {"label", hit->label}} : Json()}}};
   }
   if (type == "screenshot") {
-    const Picture picture(scene_, View::from(request.at("view")), {}, true,
-                          lidar_ ? lidar_->returns() : std::span<const Return>());
+    const Picture picture(scene_, View::from(request.at("view")), {}, true, returns());
     Message reply;
     reply.append(io::encode_png(picture.pixels()));
     return reply;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 #include "server/probes.h"
 
 namespace scanlight::server {
@@ -17,7 +19,9 @@ class Visit {
     Json remarks;  ///< For the picture's message.
   };
 
-  Visit(Scene scene, double frame_rate) : scene_(std::move(scene)), period_(1 / frame_rate) {}
+  /// A finished picture is given up once another thread sets `outdated`.
+  Visit(Scene scene, double frame_rate, const std::atomic<bool>& outdated)
+      : scene_(std::move(scene)), period_(1 / frame_rate), outdated_(outdated) {}
 
   void look(const View& view, double now);
   /// Answers the requests, and draws if a picture is due. Without a quality, the page has no room for one.
@@ -30,10 +34,12 @@ class Visit {
 
   Message answer(const Json& request, double now);
   void draw(const Quality& quality, double now, Result& result);
+  std::span<const Return> returns() const { return lidar_ ? lidar_->returns() : std::span<const Return>(); }
   void start_again(double now);
 
   Scene scene_;
   double period_;
+  const std::atomic<bool>& outdated_;
   std::optional<View> view_;
   std::optional<PlacedLidar> lidar_;
   Need need_ = Need::nothing;

@@ -1,7 +1,8 @@
-// Frames that do not wait for pages.
+// Frames that do not wait for pages, and frames that are given up.
 
 #include <thread>
 
+#include "base/abandoned.h"
 #include "base/fail.h"
 #include "render/backends.h"
 
@@ -112,6 +113,25 @@ TEST_P(Streaming, AViewThatDoesNotFitSettlesCoarserWithinTheMemoryLimit) {
   const Frame frame = settled(tight);
   EXPECT_LE(frame.resident_bytes, full.resident_bytes / 2);
   EXPECT_NE(frame.views[0].triangles, full.views[0].triangles);
+}
+
+TEST_P(Streaming, AnAbandonedFrameLeavesNoTraceInTheNext) {
+  if (is_slow() || GetParam() == "cuda") GTEST_SKIP() << "only the CPU abandons frames";
+  Scene scene = make_scene();
+  change(scene, [](Settings& all) { all.points = PointMode::solid, all.shadows = true; });
+  scene.add(closed_ball()), scene.add(scatter_points(9000, sphere({0, 1.5, 0}, 0.5), 1));
+  scene.add(scatter_splats(3000, 0.5, 0.01, 0.05, 0, 1));
+  const Camera camera = Camera::pinhole(600, 300, 90);
+  const Shown expected = show(scene, camera, kInside);
+  std::atomic<bool> abandon;
+  scene.state().renderer().watch(&abandon);
+  for (int wait_us = 0; wait_us < 12'000; wait_us += 700) {
+    std::jthread other([&] { std::this_thread::sleep_for(std::chrono::microseconds(wait_us)), abandon = true; });
+    EXPECT_THROW(for (;;) scene.render(camera, look_at({1.2, 0.2, 0}, {0.2, 1, 0})), Abandoned);
+    other.join();
+    abandon = false;
+    EXPECT_TRUE(show(scene, camera, kInside).same_bits(expected));
+  }
 }
 
 }  // namespace

@@ -2,10 +2,12 @@
 
 #include <tbb/parallel_for.h>
 
+#include <atomic>
 #include <cstring>
 #include <numeric>
 #include <string>
 
+#include "base/abandoned.h"
 #include "exec/executor.h"
 #include "math/simd.h"
 
@@ -17,6 +19,13 @@ struct CpuExecutor {
   static constexpr std::int64_t kPixelsPerBatch = 1 << 20;
   static constexpr WaveCosts kWaves{
       .first_clusters = 16, .growth = 1, .primitives = 1000, .primitives_per_pixel = 0.02};
+
+  const std::atomic<bool>* abandon = nullptr;  ///< See Renderer::watch().
+
+  /// For places at which no working memory is half changed.
+  void stop_if_abandoned() const {
+    if (abandon != nullptr && *abandon) throw_abandoned();
+  }
 
   static std::string name() { return std::string("cpu ") + hwy::TargetName(HWY_STATIC_TARGET); }
   static std::uint64_t spare_bytes() { return 0; }
@@ -41,17 +50,18 @@ struct CpuExecutor {
   }
 
   template <class Kernel>
-  static void for_each_pixel(const Extent& extent, const Kernel& kernel) {
+  void for_each_pixel(const Extent& extent, const Kernel& kernel) const {
     int pixels_per_task = 4096;
     if constexpr (requires { Kernel::kPixelsPerTask; }) pixels_per_task = Kernel::kPixelsPerTask;
     const tbb::blocked_range rows(0, extent.height * extent.layers, ceil_div(pixels_per_task, extent.width));
-    tbb::parallel_for(rows, [&](const tbb::blocked_range<int>& range) __attribute__((flatten)) {
+    const auto run_rows = [&](const tbb::blocked_range<int>& range) __attribute__((flatten, noinline)) {
       const Kernel local = kernel;  // So that stores cannot alias its settings.
       for (int row = range.begin(); row < range.end(); ++row) {
         const int y = row % extent.height, layer = row / extent.height;
         for_each_run(extent.width, [&](Run x) { local(x, y, layer); });
       }
-    });
+    };
+    tbb::parallel_for(rows, [&](const tbb::blocked_range<int>& range) { stop_if_abandoned(), run_rows(range); });
   }
 };
 

@@ -263,6 +263,7 @@ void TileSchedule::draw_splats(const Pass& pass, const SplatTarget& target) {
   }
   for_each_candidate(pass, 8, [&](int candidate, const Draw& draw, const Footprint& footprint) {
     if (footprint.rect.empty()) return;
+    exec_.stop_if_abandoned();
     std::vector<std::vector<std::uint64_t>>& lists = workspaces_.local().splat_lists;
     lists.resize(tile_count);
     project_cluster(pass, draw, candidate * kMaxClusterSize, target.film.pixels != nullptr, projected, grid,
@@ -274,6 +275,7 @@ void TileSchedule::draw_splats(const Pass& pass, const SplatTarget& target) {
   }
 
   tbb::parallel_for(0, tile_count, [&](int index) {
+    exec_.stop_if_abandoned();
     std::vector<std::uint64_t>& keys = workspaces_.local().sorted_splats;
     keys.clear();
     for (const Workspace* lister : listers)

@@ -51,7 +51,7 @@ class TileSchedule {
 
  private:
   CpuExecutor& exec_;
-  Tiler tiler_;
+  Tiler tiler_{exec_};
   tbb::enumerable_thread_specific<Workspace> workspaces_;
   Buffer<std::uint64_t> keys_;  ///< Of whole pictures, while they must outlive a tile.
   Buffer<float> disc_sums_;

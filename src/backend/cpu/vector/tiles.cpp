@@ -49,8 +49,9 @@ void Tiler::for_each_tile(const Pass& pass, const std::function<void(const Tile&
     ++total;
   }
   const std::int64_t most_items = max<std::int64_t>(total / (4 * tbb::this_task_arena::max_concurrency()), 256);
+  const std::function<void(const Tile&)> if_wanted = [&](const Tile& tile) { exec_.stop_if_abandoned(), draw(tile); };
   tbb::parallel_for(0, static_cast<int>(by_view.size()),
-                    [&](int view) { divide({view, pass.window, by_view[view]}, most_items, draw); });
+                    [&](int view) { divide({view, pass.window, by_view[view]}, most_items, if_wanted); });
 }
 
 }  // namespace scanlight

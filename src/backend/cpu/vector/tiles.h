@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "backend/cpu/vector/executor.h"
 #include "exec/cache_hints.h"
 #include "lod/select.h"
 
@@ -46,10 +47,13 @@ struct Tile {
 
 class Tiler {
  public:
+  explicit Tiler(const CpuExecutor& exec) : exec_(exec) {}
+
   /// Calls draw(tile), in parallel, for tiles that cover the window of each view.
   void for_each_tile(const Pass& pass, const std::function<void(const Tile&)>& draw);
 
  private:
+  const CpuExecutor& exec_;
   std::vector<Item> items_;
 };
 
