@@ -9,6 +9,7 @@ namespace scanlight::server {
 struct Quality {
   double scale = 1;         ///< Of its sides.
   double error_factor = 1;  ///< Of the pixel error, which counts the smaller picture's pixels.
+  bool bounces = true;
 };
 
 /// Chooses the quality at which one client's frames keep up with a frame rate, through the renderer and through its

@@ -59,6 +59,7 @@ Settings View::settings(const Scene& scene, const std::optional<Quality>& qualit
   Settings settings = scene.settings();
   settings.clock += clock_s;
   if (mode == Mode::levels) settings.show_levels = true, settings.lighting = Lighting::full, settings.shadows = false;
+  if (mode != Mode::color || (quality && !quality->bounces)) settings.bounces = 0;
   if (quality) {
     settings.supersample = 1;
     if (quality->error_factor > 1)

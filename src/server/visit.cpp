@@ -82,7 +82,7 @@ Visit::Result Visit::take_turn(std::span<const Json> requests, const std::option
   return result;
 }
 
-void Visit::draw(const Quality& quality, double now, Result& result) {
+void Visit::draw(Quality quality, double now, Result& result) {
   if (!view_) return;
   const bool quick = need_ == Need::quick;
   result.remarks = {{"view", view_->id}};
@@ -90,6 +90,8 @@ void Visit::draw(const Quality& quality, double now, Result& result) {
   if (const auto drop_m = view_->eye_height_m > 0 ? drop_to_ground_m(scene_, *view_) : std::nullopt)
     result.remarks["drop"] = *drop_m;
   if (quick) {
+    // After an edit, bounce light may take seconds to work out, which only a finished picture can afford.
+    quality.bounces = lit_revision_ == drawn_revision_ && view_->clock_s == 0;
     result.picture.emplace(scene_, *view_, quality, false, returns());
   } else {
     unless(outdated_, scene_, [&] { result.picture.emplace(scene_, *view_, std::nullopt, false, returns()); });
@@ -97,6 +99,7 @@ void Visit::draw(const Quality& quality, double now, Result& result) {
   if (!result.picture) return;
   const Frame& frame = result.picture->frame();
   result.finished = !quick;
+  if (!quick && view_->mode == Mode::color) lit_revision_ = drawn_revision_;
 
   // Drawing again at once would take the cores from the reading, or from a scene's other users.
   const double again_at = now + max(2e-3 * frame.milliseconds, period_);

@@ -33,7 +33,7 @@ class Visit {
   enum class Need { quick, finished, nothing };
 
   Message answer(const Json& request, double now);
-  void draw(const Quality& quality, double now, Result& result);
+  void draw(Quality quality, double now, Result& result);
   std::span<const Return> returns() const { return lidar_ ? lidar_->returns() : std::span<const Return>(); }
   void start_again(double now);
 
@@ -46,6 +46,7 @@ class Visit {
   double changed_at_ = 0, due_at_ = 0, described_at_ = -1;
   std::optional<double> first_drawn_at_;
   std::optional<std::uint64_t> drawn_revision_, described_revision_;
+  std::optional<std::uint64_t> lit_revision_;  ///< The last for which any bounce light is known to be ready.
 };
 
 }  // namespace scanlight::server
