@@ -59,23 +59,25 @@ std::vector<SurfaceDisc> discs_of(const Source& source, const Affine3d& new_from
   return discs;
 }
 
-/// What closes the surface where the points are sparse, unless that would take too many cells.
+/// Near the usual radius, so that the skin stays near the data, but enough to close the ground where points are sparse,
+/// and to keep the cells few.
 double usual_spacing_m(std::span<const Source> sources, const Box3d& bulk_m) {
   constexpr std::size_t kPages = 64;
-  constexpr double kMostCells = 1e6, kSparse = 0.9;
+  constexpr double kMostCells = 1e6;
   const std::size_t stride = ceil_div(sources.size(), kPages);
   std::vector<double> radii_m;
   for (std::size_t i = 0; i < sources.size(); i += stride) {
     for (const SurfaceDisc& disc : discs_of(sources[i], {})) radii_m.push_back(disc.radius);
   }
-  double sparse_m = 0, area_m2 = 0;
-  if (!radii_m.empty()) {
-    const auto sparse = radii_m.begin() + static_cast<std::ptrdiff_t>(kSparse * static_cast<double>(radii_m.size()));
-    std::ranges::nth_element(radii_m, sparse);
-    sparse_m = *sparse;
-  }
+  const auto quantile_m = [&](std::size_t percent) {
+    if (radii_m.empty()) return 0.0;
+    const auto nth = radii_m.begin() + static_cast<std::ptrdiff_t>(radii_m.size() * percent / 100);
+    return std::ranges::nth_element(radii_m, nth), *nth;
+  };
+  const double sparse_m = quantile_m(90), usual_m = clamp(1.45 * quantile_m(50), 0.58 * sparse_m, sparse_m);
+  double area_m2 = 0;
   for (const double radius_m : radii_m) area_m2 += square(min(radius_m, sparse_m)) * static_cast<double>(stride);
-  return max(max(sparse_m, sqrt(area_m2 / kMostCells)), max(max_component(bulk_m.size()) / 16384, 1e-6));
+  return max(max(usual_m, sqrt(area_m2 / kMostCells)), max(max_component(bulk_m.size()) / 16384, 1e-6));
 }
 
 Occupancy occupy(std::span<const Source> sources, const Affine3d& cells_from_world, double spacing_m,
@@ -99,7 +101,7 @@ Occupancy occupy(std::span<const Source> sources, const Affine3d& cells_from_wor
 
 Collider build(std::span<const Instance> instances, Axis up, const ColliderSettings& settings,
                const Progress& progress) {
-  constexpr double kMostDeviation = 0.45, kUsualIsland = 3;  // In spacings.
+  constexpr double kMostDeviation = 0.4;  // In spacings.
   std::vector<Source> sources;
   Box3d bulk_m;
   for (const Instance& instance : instances) {
@@ -115,12 +117,11 @@ Collider build(std::span<const Instance> instances, Axis up, const ColliderSetti
                                   bulk_m.centre() + Vec3d{0.47, 0.47, 0.47} * spacing_m};
   Occupancy occupancy = occupy(sources, inverse(world_from_cells), spacing_m, progress);
 
-  const meshops::ColliderOptions options{settings.erosion,
-                                         settings.min_island ? *settings.min_island / square(spacing_m) : kUsualIsland,
-                                         settings.step_height / spacing_m};
-  clean_up(occupancy, {settings.ground_only ? 0 : options.erosion, options.least_island});
+  meshops::ColliderOptions options{settings.erosion, {}, settings.step_height / spacing_m};
+  if (settings.min_island) options.least_island = *settings.min_island / square(spacing_m);
   report(progress, "wrapping", 0);
-  meshops::Surface surface = settings.ground_only ? find_ground(occupancy, options) : wrap_occupancy(occupancy);
+  meshops::Surface surface =
+      (settings.ground_only ? meshops::wrap_ground : meshops::wrap_occupancy)(std::move(occupancy), options);
   if (surface.faces.empty()) {
     fail("no surface was found at a spacing of {:.3g} m. Raise --spacing, or lower --erosion and --min-island.",
          spacing_m);

@@ -59,17 +59,17 @@ Table<ProxySettings> make_table(const ProxySettings& /*tag*/) {
 Table<ColliderSettings> make_table(const ColliderSettings& /*tag*/) {
   using G = ColliderSettings;
   return {
-      field<G>(
-          "spacing", &G::spacing, "M",
-          "The level of detail: smaller things merge, and smaller gaps close. Default: that of the sparser points.",
-          {1e-6, 1e6}),
+      field<G>("spacing", &G::spacing, "M",
+               "The level of detail: smaller things merge, and smaller gaps close. Default: about that of the points.",
+               {1e-6, 1e6}),
       field<G>("ground_only", &G::ground_only, "on|off", "One sheet over the ground, without what stands on it."),
       field<G>("step_height", &G::step_height, "M", "Ground only: what is raised by more than this is not ground.",
                {0, 1e6}),
       field<G>("erosion", &G::erosion, "N", "Trims this many spacings off open edges, and removes wires and twigs.",
                {0, 100}),
       field<G>("min_island", &G::min_island, "M2",
-               "Removes separate pieces with less area. Default: 3 square spacings.", {0, 1e12}),
+               "Removes separate pieces with less area. Default: 3 square spacings, but none on the ground.",
+               {0, 1e12}),
   };
 }
 

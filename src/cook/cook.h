@@ -16,6 +16,7 @@ struct CookOptions {
   Progress progress;
   bool survey_only = false;                     ///< The asset gets its description and no pages.
   std::uint64_t lod_limit = ~std::uint64_t{0};  ///< A mesh with more triangles gets no levels of detail.
+  std::uint64_t most_with_care = 250'000;       ///< A level with more triangles is reduced by quicker means.
 };
 
 template <class Batch>

@@ -3,7 +3,7 @@
 #include "cook/mesh_clusters.h"
 #include "format/material_table.h"
 #include "format/mesh_planes.h"
-#include "meshops/reducer.h"
+#include "meshops/triangle.h"
 
 namespace scanlight {
 namespace {
@@ -72,87 +72,47 @@ struct Group {
   }
 };
 
-double worst_error(const Surface& surface) {
-  float worst = 0;
-  for (const Face& face : surface.faces) worst = max(worst, max(face.error_m, face.drift_m));
-  return worst;
-}
-
-/// Raises the limit until about half of the triangles have gone, or the easy ones have. Exact proofs are against the
-/// group as it was, so their limit is added to its error.
-Surface reduce_by_half(Group& group, bool exact) {
-  const std::size_t count = group.surface.faces.size();
-  const double earlier = worst_error(group.surface), widest = length(group.surface.bounds_m().size()) / 4;
-  for (Face& face : exact ? group.surface.faces : std::span<Face>()) face.error_m = face.drift_m = 0;
-  meshops::Reducer reducer(std::move(group.surface),
-                           {.exact = exact, .whole_numbers = true, .locked = std::move(group.locked)});
-  const double typical = reducer.typical_cost_m();
-  double limit = max(exact ? max(earlier / 2, typical) : 1.5 * earlier + 2.5 * typical, 2.0);
-  for (;;) {
-    const std::size_t before = reducer.face_count();
-    reducer.reduce(limit, exact ? 0 : count * 3 / 10);
-    const bool stalled = before - reducer.face_count() < count / 20;
-    if (reducer.face_count() <= (stalled ? count * 3 / 4 : count * 11 / 20) || limit > widest) break;
-    limit *= stalled ? 4 : 2;
-  }
-  Surface reduced = reducer.result();
-  for (Face& face : exact ? reduced.faces : std::span<Face>())
-    face.error_m = static_cast<float>((earlier + limit) * (1 + 1e-6));
-  return reduced;
-}
-
-void add_clusters(const Group& group, const Surface& surface, Index part, const Grid& grid, ReducedGroup& out) {
-  struct Corner {
-    Index vertex;
-    Attributes attributes;
-  };
-  std::vector<Corner> corners;
-  std::vector<TriangleRecord> triangles;
+void add_clusters(const Group& group, const Surface& surface, const Grid& grid, ReducedGroup& out) {
+  const auto [wedges, indices] = meshops::wedges_of(surface);
+  std::vector<std::vector<TriangleRecord>> parts(group.kinds.size());
   for (Index i = 0; i < surface.faces.size(); ++i) {
-    const Face& face = surface.faces[i];
-    if (face.part != part) continue;
-    triangles.push_back({meshops::point_at(surface.corners(face), {1, 1, 1}), {}, i});
-    for (int k = 0; k < 3; ++k)
-      corners.push_back({face.vertices[k], surface.attributes.empty() ? Attributes{} : surface.attributes[i][k]});
-  }
-  if (triangles.empty()) return;
-  const std::vector<Index> numbers = meshops::number_distinct(corners);
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
-    triangles[i / 3].corners[i % 3] = numbers[i];
-    corners[numbers[i]] = corners[i];
+    parts[surface.faces[i].part].push_back({meshops::point_at(surface.corners(surface.faces[i]), {1, 1, 1}),
+                                            {indices[3 * i], indices[3 * i + 1], indices[3 * i + 2]},
+                                            i});
   }
   const auto vertex_at = [&](std::uint32_t number) {
-    const auto& [normal, uv, color] = corners[number].attributes;
+    const auto& [normal, uv, color] = wedges[number].attributes;
     return ClusterVertex{
-        group.origin + cast<std::int64_t>(surface.positions_m[corners[number].vertex]),
+        group.origin + cast<std::int64_t>(surface.positions_m[wedges[number].vertex]),
         static_cast<Word>(pack_direction<kNormalBits>(normal)), uv,
         static_cast<Word>(pack_bytes(Vec3f{color[0], color[1], color[2]}) | quantize(color[3], 255) << 24)};
   };
-  std::vector<Draft> drafts = make_mesh_clusters(triangles, grid, group.kinds[part], vertex_at);
-  auto triangle = triangles.begin();
-  for (Draft& draft : drafts) {
-    for (Float2& errors : out.errors.emplace_back(draft.cluster.count)) {
-      const Face& face = surface.faces[triangle++->number];
-      errors = {face.error_m, face.drift_m};
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part].empty()) continue;
+    const TriangleRecord* triangle = parts[part].data();
+    for (Draft& draft : make_mesh_clusters(parts[part], grid, group.kinds[part], vertex_at)) {
+      for (Float2& errors : out.errors.emplace_back(draft.cluster.count)) {
+        const Face& face = surface.faces[triangle++->number];
+        errors = {face.error_m, face.drift_m};
+      }
+      out.drafts.push_back(std::move(draft));
     }
-    out.drafts.push_back(std::move(draft));
   }
 }
 
 }  // namespace
 
 ReducedGroup reduce_group(std::span<Orphan* const> group, std::span<const std::uint8_t> shared, const Grid& grid,
-                          const Page& materials, bool exact) {
+                          const Page& materials, Effort effort) {
   Group whole(group, shared, materials);
-  const std::size_t count = whole.surface.faces.size();
-  const double earlier = worst_error(whole.surface);
-  const Surface surface = reduce_by_half(whole, exact);
-  if (surface.faces.size() > count * 17 / 20) return {};
+  const std::optional<Surface> surface =
+      reduce_group_surface(std::move(whole.surface), std::move(whole.locked), whole.kinds.size(), effort);
+  if (!surface) return {};
   ReducedGroup reduced;
-  for (Index part = 0; part < whole.kinds.size(); ++part) add_clusters(whole, surface, part, grid, reduced);
+  add_clusters(whole, *surface, grid, reduced);
 
   // One step more stands for rounding to the grid, and sets every coarse level apart from full detail.
-  Detail detail{.error_m = static_cast<float>((max(worst_error(surface), earlier) + 1) * grid.step_m.x)};
+  Detail detail{.error_m = static_cast<float>((GroupErrors(*surface).larger() + 1) * grid.step_m.x)};
   std::vector<Sphere> spheres;
   spheres.reserve(reduced.drafts.size() + group.size());
   for (const Draft& draft : reduced.drafts) spheres.push_back(draft.cluster.own.sphere);

@@ -1,6 +1,7 @@
 // Reduces one group of clusters.
 #pragma once
 
+#include "cook/group_reduction.h"
 #include "cook/pager.h"
 
 namespace scanlight {
@@ -19,8 +20,8 @@ struct ReducedGroup {
 };
 
 /// `shared` tells for each vertex number whether a cluster outside the group has it too. If the group is reduced, its
-/// clusters get their parent. `exact` is as for the reducer.
+/// clusters get their parent.
 ReducedGroup reduce_group(std::span<Orphan* const> group, std::span<const std::uint8_t> shared, const Grid& grid,
-                          const Page& materials, bool exact);
+                          const Page& materials, Effort effort);
 
 }  // namespace scanlight

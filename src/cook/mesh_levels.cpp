@@ -88,7 +88,7 @@ std::size_t triangles_in(std::span<const Orphan> orphans) {
 }  // namespace
 
 std::vector<std::vector<Draft>> build_mesh_levels(std::vector<Draft>& full_detail, const Grid& grid,
-                                                  const Page& materials, const Progress& progress) {
+                                                  const Page& materials, const CookOptions& options) {
   constexpr std::size_t kFewestTriangles = 32;
   std::vector<Orphan> orphans(full_detail.size());
   for (std::size_t i = 0; i < orphans.size(); ++i) orphans[i].draft = &full_detail[i];
@@ -97,14 +97,16 @@ std::vector<std::vector<Draft>> build_mesh_levels(std::vector<Draft>& full_detai
   for (std::size_t left = total; left > kFewestTriangles;) {
     const Grouping grouping = make_groups(orphans);
     if (grouping.groups.empty()) break;
-    // Exact proofs keep several times fewer triangles for an error, and take as much longer, so they come last.
-    const bool exact = left <= total / 8;
+    // The fewer triangles are left, the more time each may take.
+    const Effort effort = left > options.most_with_care ? Effort::decimate
+                          : left > total / 8            ? Effort::sums
+                                                        : Effort::exact;
     std::vector<Draft> drafts;
     std::vector<std::vector<Float2>> errors;
     std::size_t done = 0;
     map_in_order(
         grouping.groups.size(), 8 * tbb::this_task_arena::max_concurrency(),
-        [&](std::size_t i) { return reduce_group(grouping.groups[i], grouping.shared, grid, materials, exact); },
+        [&](std::size_t i) { return reduce_group(grouping.groups[i], grouping.shared, grid, materials, effort); },
         [&](ReducedGroup reduced) {
           for (Orphan* orphan : grouping.groups[done++]) {
             orphan->failures += grouping.groups.size() == 1 ? kMostFailures : 1;
@@ -113,7 +115,7 @@ std::vector<std::vector<Draft>> build_mesh_levels(std::vector<Draft>& full_detai
           for (const Draft& draft : reduced.drafts) left += draft.cluster.count;
           std::ranges::move(reduced.drafts, std::back_inserter(drafts));
           std::ranges::move(reduced.errors, std::back_inserter(errors));
-          report(progress, "reducing", 1 - static_cast<double>(left) / static_cast<double>(total));
+          report(options.progress, "reducing", 1 - static_cast<double>(left) / static_cast<double>(total));
         });
     std::erase_if(orphans, [](const Orphan& orphan) { return orphan.draft == nullptr; });
     for (std::size_t i = 0; i < drafts.size(); ++i) orphans.push_back({&drafts[i], std::move(errors[i])});

@@ -6,13 +6,13 @@
 // clusters differently, so no border stays fine for long.
 #pragma once
 
-#include "base/progress.h"
+#include "cook/cook.h"
 #include "cook/pager.h"
 
 namespace scanlight {
 
 /// Gives the clusters of full detail their parents, and returns the coarser levels, the finest first.
 std::vector<std::vector<Draft>> build_mesh_levels(std::vector<Draft>& full_detail, const Grid& grid,
-                                                  const Page& materials, const Progress& progress);
+                                                  const Page& materials, const CookOptions& options);
 
 }  // namespace scanlight

@@ -9,8 +9,8 @@
 #include "cook/materials.h"
 #include "cook/mesh_clusters.h"
 #include "cook/mesh_levels.h"
-#include "cook/spool.h"
 #include "format/mesh_planes.h"
+#include "math/scramble.h"
 
 namespace scanlight {
 namespace {
@@ -128,7 +128,7 @@ std::shared_ptr<const PagedAsset> cook_meshes(std::span<const PlacedMesh> meshes
       });
   std::vector<std::vector<Draft>> levels;
   if (!options.survey_only && info.count <= options.lod_limit)
-    levels = build_mesh_levels(full_detail, info.grid, table.words, options.progress);
+    levels = build_mesh_levels(full_detail, info.grid, table.words, options);
   levels.insert(levels.begin(), std::move(full_detail));
 
   Pager all;

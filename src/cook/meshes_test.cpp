@@ -31,7 +31,7 @@ Mesh cut_through(const PagedAsset& asset, const std::function<bool(const Detail&
   return mesh;
 }
 
-/// A closed, bumpy ring in two materials, one of them textured, in survey coordinates.
+/// A closed, bumpy ring in two materials, one of them textured, in survey coordinates. Its levels take every Effort.
 class MeshLevels : public testing::Test {
  protected:
   static void SetUpTestSuite() {
@@ -45,7 +45,8 @@ class MeshLevels : public testing::Test {
     std::erase_if(meshes[1].triangles, std::not_fn(is_first));
     meshes[1].material.base_color_texture.image =
         std::make_shared<const Image>(1, 1, std::vector<std::uint8_t>(4, 200));
-    asset = cook_meshes(std::array{PlacedMesh{meshes.data()}, PlacedMesh{&meshes[1]}}, {}, *write_to_memory(), {});
+    asset = cook_meshes(std::array{PlacedMesh{meshes.data()}, PlacedMesh{&meshes[1]}}, {}, *write_to_memory(),
+                        {.most_with_care = 40000});
   }
 
   static inline std::vector<Mesh> meshes;
@@ -70,7 +71,7 @@ TEST_F(MeshLevels, NoCutHasACrack) {
 TEST_F(MeshLevels, ErrorsAreBounds) {
   EXPECT_EQ(cut_through(*asset, [](const Detail& detail) { return detail.error_m == 0; }).triangles.size(),
             2 * 256 * 96);
-  for (const auto& [error_m, most] : {std::pair{0.004F, 30000U}, {0.03F, 6000U}, {0.3F, 1000U}}) {
+  for (const auto& [error_m, most] : {std::pair{0.006F, 20000U}, {0.03F, 5000U}, {0.3F, 1000U}}) {
     const Mesh cut = cut_through(*asset, [&](const Detail& detail) { return detail.error_m <= error_m; });
     EXPECT_LE(test::sampled_deviation_m(meshes, {&cut, 1}, 10000), error_m);
     EXPECT_LT(cut.triangles.size(), most);

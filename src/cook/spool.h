@@ -1,15 +1,10 @@
 #pragma once
 
 #include "cook/block_store.h"
+#include "math/scramble.h"
 #include "math/vec.h"
 
 namespace scanlight {
-
-/// Scatters the bits of a counter, for choices that should look random and yet repeat.
-inline std::uint64_t scramble(std::uint64_t x) {
-  x = (x ^ (x >> 29)) * 0x9E3779B97F4A7C15;
-  return (x ^ (x >> 32)) * 0xD1B54A32D192ED03 >> 16;
-}
 
 /// A sequence of records that may be larger than memory. It is written once and read once. A Record is trivially
 /// copyable and has a Vec3d position_m.

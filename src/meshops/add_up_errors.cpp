@@ -12,8 +12,6 @@ namespace {
 
 constexpr int kMostFaces = 24;
 
-float rounded_up(double value) { return static_cast<float>(value * (1 + 1e-6)); }
-
 /// Of the first two coordinates.
 double cross2(const Vec3d& a, const Vec3d& b) { return a.x * b.y - a.y * b.x; }
 
@@ -22,43 +20,44 @@ class Overlay {
  public:
   /// Nothing if they are not height fields.
   std::optional<bool> run(const Surface& surface, Collapse& collapse, double limit_m) {
-    if (!project(surface, collapse)) return std::nullopt;
+    limit_m_ = limit_m, worst_m_ = 0;
+    // The apexes come first, since most collapses that fail do so there.
+    if (!project(surface, collapse) || !compare_apex(true)) return std::nullopt;
+    if (collapse.moves && is_within() && !(compare_apex(false) && compare_new_apex())) return std::nullopt;
     for (const Flat& old : flats()) {
+      if (!is_within()) return false;
       // Every inner edge leads from an apex to a second corner, but for one of `to` that lies on a removed face.
-      cross_edge(old, old.before[0], old.before[1]);
-      if (collapse.moves && old.face->second == collapse.to) cross_edge(old, old.before[1], old.before[2]);
+      cross_edge(old.before[0], old.before[1], old.second);
+      if (collapse.moves && old.second == collapse.to) cross_edge(old.before[1], old.before[2], old.third);
     }
-    if (!compare_apex(true) || (collapse.moves && (!compare_apex(false) || !compare_new_apex()))) return std::nullopt;
     for (const Flat& flat : flats()) {
-      if (flat.face->removed) continue;
+      if (flat.removed) continue;
       double error_m = max(flat.inner_m, flat.spoke_m);
-      for (const Flat& next : flats()) {
-        if (!next.face->removed && next.face->second == flat.face->third) error_m = max(error_m, next.spoke_m);
-      }
+      for (const Flat& next : flats())
+        error_m = max(error_m, next.spoke_m * static_cast<double>(next.second == flat.third));
       flat.face->error_m = rounded_up(error_m);
-      if (flat.face->error_m > limit_m) return false;
     }
-    return true;
+    return is_within();
   }
 
  private:
   struct Flat {
     FanFace* face;
     Corners before;
+    Vec3d spoke;  ///< From the new apex to the second corner; zero for a removed face.
+    Index second, third;
+    bool removed;
     double old_m;             ///< Its error before.
-    double spoke_m, inner_m;  ///< The errors after, on the edge from the apex to the second corner, and elsewhere.
+    double spoke_m, inner_m;  ///< The errors after, on the spoke and elsewhere.
   };
 
   std::span<Flat> flats() { return {flats_.data(), count_}; }
+  bool is_within() const { return rounded_up(worst_m_) <= limit_m_; }
+  void raise(double& error_m, double to_m) { error_m = max(error_m, to_m), worst_m_ = max(worst_m_, to_m); }
 
   bool project(const Surface& surface, Collapse& collapse) {
-    Vec3d up;
-    for (const FanFace& face : collapse.fan) {
-      if (face.changed) up = up + area_normal(face.before);
-    }
-    if (!(length_squared(up) > 1e-50)) return false;
-    up = normalize(up);
-    const Vec3d x = normalize(cross(up, abs(up.x) < 0.7 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0})), y = cross(up, x);
+    if (!(length_squared(collapse.facing) > 1e-50)) return false;
+    const Vec3d up = normalize(collapse.facing), x = perpendicular_to(up), y = cross(up, x);
     const auto faces_up = [](const Vec3d& a, const Vec3d& b) {
       return cross2(a, b) > 1e-6 * (length_squared(a) + length_squared(b));
     };
@@ -68,57 +67,60 @@ class Overlay {
       if (!face.changed) continue;
       if (count_ == kMostFaces) return false;
       Flat& flat = flats_[count_++];
-      flat.face = &face, flat.old_m = surface.faces[face.face].error_m, flat.spoke_m = flat.inner_m = 0;
+      flat.face = &face, flat.second = face.second, flat.third = face.third, flat.removed = face.removed;
+      flat.old_m = surface.faces[face.face].error_m, flat.spoke_m = flat.inner_m = 0;
       for (int i = 0; i < 3; ++i) {
         const Vec3d p = face.before[i] - collapse.position_m;
         flat.before[i] = {dot(p, x), dot(p, y), dot(p, up)};
       }
       const auto& [apex, a, b] = flat.before;
-      spokes_[count_ - 1] = face.removed ? Vec3d{} : a;
-      if (!faces_up(a - apex, b - apex) || (!face.removed && !faces_up(a, b))) return false;
+      flat.spoke = a * static_cast<double>(!face.removed);
+      if (!faces_up(a - apex, b - apex) || !(faces_up(a, b) || face.removed)) return false;
       // One of the two fans is a whole star, and it must go round once.
-      turns += (collapse.moves ? !face.removed && a.y < 0 && b.y >= 0 : a.y < apex.y && b.y >= apex.y) ? 1 : 0;
+      const double level = collapse.moves ? 0 : apex.y;
+      turns += static_cast<int>(a.y < level) & static_cast<int>(b.y >= level) &
+               static_cast<int>(!(collapse.moves && face.removed));
     }
     return turns == 1;
   }
 
-  void cross_edge(const Flat& old, const Vec3d& start, const Vec3d& end) {
+  /// Bit i tells whether test(flat i) holds. No branch depends on that, since it is seldom so and hard to foresee.
+  template <class Test>
+  std::uint32_t which(const Test& test) const {
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < count_; ++i) bits |= static_cast<std::uint32_t>(test(flats_[i])) << i;
+    return bits;
+  }
+
+  void cross_edge(const Vec3d& start, const Vec3d& end, Index end_vertex) {
     const double apex_side = cross2(start, end);
-    std::uint32_t crossed = 0;
-    for (std::size_t i = 0; i < count_; ++i) {  // Without branches, since few cross. A common end gives a side of zero.
-      const Vec3d& spoke = spokes_[i];
-      const double start_side = cross2(spoke, start), end_side = cross2(spoke, end);
-      crossed |=
-          static_cast<std::uint32_t>(max(start_side * end_side, apex_side * (apex_side + start_side - end_side)) < 0)
-          << i;
-    }
+    std::uint32_t crossed = which([&](const Flat& flat) {  // A common end gives a side of zero.
+      const double start_side = cross2(flat.spoke, start), end_side = cross2(flat.spoke, end);
+      return max(start_side * end_side, apex_side * (apex_side + start_side - end_side)) < 0;
+    });
     if (crossed == 0) return;
-    const double old_m = error_beside(old, start, end);
+    double old_m = 0;
+    for (const Flat& flat : flats())
+      old_m = max(old_m, flat.old_m * (static_cast<int>(flat.second == end_vertex) |
+                                       static_cast<int>(flat.third == end_vertex)));
     for (; crossed != 0; crossed &= crossed - 1) {
       Flat& flat = flats_[std::countr_zero(crossed)];
-      const Vec3d& spoke = flat.before[1];
-      const double start_side = cross2(spoke, start), change = start_side - cross2(spoke, end);
-      const Vec3d gap = fma(end - start, start_side / change, start) + spoke * (apex_side / change);
-      flat.spoke_m = max(flat.spoke_m, old_m + length(gap));
+      const double start_side = cross2(flat.spoke, start), per_change = 1 / (start_side - cross2(flat.spoke, end));
+      raise(flat.spoke_m,
+            old_m + length(fma(end - start, start_side * per_change, start) + flat.spoke * (apex_side * per_change)));
     }
   }
 
-  /// The larger error of the two old faces on an edge.
-  double error_beside(const Flat& old, const Vec3d& start, const Vec3d& end) {
-    double error_m = old.old_m;
-    for (const Flat& other : flats()) {
-      if (other.old_m > error_m && std::ranges::count(other.before, start) + std::ranges::count(other.before, end) == 2)
-        error_m = other.old_m;
-    }
-    return error_m;
+  static Vec3d weights_at(const Corners& c, const Vec3d& p) {
+    return {cross2(c[1] - p, c[2] - p), cross2(c[2] - p, c[0] - p), cross2(c[0] - p, c[1] - p)};
   }
-
-  /// The height of a triangle over a point, if it holds it.
-  static std::optional<double> height_at(const Corners& c, const Vec3d& p) {
-    const Vec3d weights{cross2(c[1] - p, c[2] - p), cross2(c[2] - p, c[0] - p), cross2(c[0] - p, c[1] - p)};
-    const double sum = weights.x + weights.y + weights.z;
-    if (max_component(-weights) > 1e-8 * sum) return std::nullopt;
-    return point_at(c, weights).z / sum;
+  static bool holds(const Corners& c, const Vec3d& p) {
+    const Vec3d weights = weights_at(c, p);
+    return max_component(-weights) < 1e-8 * (weights.x + weights.y + weights.z);
+  }
+  static double height_at(const Corners& c, const Vec3d& p) {
+    const Vec3d weights = weights_at(c, p);
+    return point_at(c, weights).z / (weights.x + weights.y + weights.z);
   }
 
   bool compare_apex(bool at_from) {
@@ -126,31 +128,32 @@ class Overlay {
     double old_m = 0;
     for (const Flat& flat : flats()) {
       if (flat.face->at_from == at_from) apex = flat.before.data();
-      if (flat.face->at_from == at_from || flat.face->removed) old_m = max(old_m, flat.old_m);
+      old_m = max(old_m, flat.old_m * static_cast<double>(flat.face->at_from == at_from || flat.removed));
     }
     if (apex == nullptr) return false;
-    bool found = false;
-    for (Flat& flat : flats()) {
-      if (flat.face->removed) continue;
-      if (const std::optional<double> height = height_at({Vec3d{}, flat.before[1], flat.before[2]}, *apex))
-        found = true, flat.inner_m = max(flat.inner_m, old_m + abs(*height - apex->z));
+    const auto after = [](const Flat& flat) { return Corners{Vec3d{}, flat.before[1], flat.before[2]}; };
+    const std::uint32_t under = which([&](const Flat& flat) { return holds(after(flat), *apex); }) &
+                                ~which([](const Flat& flat) { return flat.removed; });
+    for (std::uint32_t rest = under; rest != 0; rest &= rest - 1) {
+      Flat& flat = flats_[std::countr_zero(rest)];
+      raise(flat.inner_m, old_m + abs(height_at(after(flat), *apex) - apex->z));
     }
-    return found;
+    return under != 0;
   }
 
   bool compare_new_apex() {
-    double error_m = -1;
-    for (const Flat& flat : flats()) {
-      if (const std::optional<double> height = height_at(flat.before, {}))
-        error_m = max(error_m, flat.old_m + abs(*height));
+    const std::uint32_t under = which([](const Flat& flat) { return holds(flat.before, {}); });
+    for (std::uint32_t rest = under; rest != 0; rest &= rest - 1) {
+      const Flat& old = flats_[std::countr_zero(rest)];
+      const double error_m = old.old_m + abs(height_at(old.before, {}));
+      for (Flat& flat : flats()) raise(flat.inner_m, error_m);
     }
-    for (Flat& flat : flats()) flat.inner_m = max(flat.inner_m, error_m);
-    return error_m >= 0;
+    return under != 0;
   }
 
   std::array<Flat, kMostFaces> flats_;
-  std::array<Vec3d, kMostFaces> spokes_;  ///< From the new apex; zero for a removed face.
   std::size_t count_ = 0;
+  double limit_m_ = 0, worst_m_ = 0;
 };
 
 bool cover_both_ways(const Surface& surface, Collapse& collapse, double limit_m, Workspace& workspace) {

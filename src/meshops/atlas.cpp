@@ -28,7 +28,7 @@ std::array<Float2, 3> flatten(const Corners& corners, const Affine3d& flat_from_
 
 /// With v pointing down the texture, so that it is not mirrored when seen from the front.
 Mat3d flat_frame(const Vec3d& normal, double angle) {
-  const Vec3d x = normalize(cross(normal, abs(normal.x) < 0.7 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
+  const Vec3d x = perpendicular_to(normal);
   const Vec3d u = x * std::cos(angle) + cross(normal, x) * std::sin(angle);
   return transpose(Mat3d{u, cross(u, normal), normal});
 }

@@ -11,16 +11,19 @@
 namespace scanlight::meshops {
 namespace {
 
-using Three = std::array<Attributes, 3>;
+/// Those of a face, turned as the fan's corners are.
+struct Three {
+  const std::array<Attributes, 3>& own;
+  int apex;
 
-/// A difference of 1 over a face counts as a shift by this many times its width.
-constexpr double kNormalWeight = 1, kColorWeight = 4;
+  const Attributes& operator[](int i) const { return own[(apex + i) % 3]; }
+  Attributes at(const Vec3d& weights) const { return interpolate((*this)[0], (*this)[1], (*this)[2], weights); }
+};
 
-/// Turned as the fan's corners are.
-Three attributes_of(const Surface& surface, const FanFace& face) {
-  const Three& own = surface.attributes[face.face];
-  return {own[face.apex], own[(face.apex + 1) % 3], own[(face.apex + 2) % 3]};
-}
+/// A difference of 1 in colour over a face counts as a shift by this many times its width.
+constexpr double kColorWeight = 4;
+
+Three attributes_of(const Surface& surface, const FanFace& face) { return {surface.attributes[face.face], face.apex}; }
 
 template <std::size_t N>
 std::array<float, N> between(std::array<float, N> a, const std::array<float, N>& b, float t) {
@@ -64,34 +67,40 @@ void keep_texture_in_place(const Surface& surface, Collapse& collapse) {
     if (triangle.has_plane() && max_component(-own) < max_component(-weights)) under = &face, weights = own;
   }
   if (under == nullptr) return;
-  const Float2 uv = interpolate(attributes_of(surface, *under), weights).uv;
+  const Float2 uv = attributes_of(surface, *under).at(weights).uv;
   for (FanFace& face : collapse.fan) face.attributes.uv = uv;
 }
 
 /// How far a change of texture coordinates moves the texture on a face.
-double slide_m(const Corners& corners, const Three& c, const Float2& was, const Float2& is) {
+double slide_m2(const Corners& corners, const Three& c, const Float2& was, const Float2& is) {
   const double du = is[0] - was[0], dv = is[1] - was[1];
   if (abs(du) + abs(dv) <= 1e-6 * (1 + abs(was[0]) + abs(was[1]))) return 0;
   const double u1 = c[1].uv[0] - c[0].uv[0], v1 = c[1].uv[1] - c[0].uv[1];
   const double u2 = c[2].uv[0] - c[0].uv[0], v2 = c[2].uv[1] - c[0].uv[1], area = u1 * v2 - u2 * v1;
   if (area == 0) return kInfinity;
-  return length((corners[1] - corners[0]) * (du * v2 - dv * u2) + (corners[2] - corners[0]) * (dv * u1 - du * v1)) /
-         abs(area);
+  return length_squared((corners[1] - corners[0]) * (du * v2 - dv * u2) +
+                        (corners[2] - corners[0]) * (dv * u1 - du * v1)) /
+         square(area);
 }
 
 struct Drift {
-  double normal_m = 0, other_m = 0;
+  double normal_m2 = 0, other_m2 = 0;
 };
+
+/// The squared sine of the angle between two normals, and 1 beyond a right angle.
+double turn_between(const Vec3f& a, const Vec3f& b) {
+  const Vec3f across = cross(a, b);
+  return dot(a, b) < 0 ? 1 : dot(across, across) / max(dot(a, a) * dot(b, b), 1e-30F);
+}
 
 Drift compare(const Surface& surface, const Collapse& collapse, FanTriangles& after, Index slot) {
   constexpr Vec3d kSample{0.6, 0.2, 0.2};
   const FanFace& face = collapse.fan[slot];
   const Corners& c = face.before;
-  const Vec3d sample_m = point_at(c, kSample), normal = area_normal(c);
+  const Vec3d sample_m = point_at(c, kSample), &normal = face.normal;
   const double longest_m2 =
       max(length_squared(c[1] - c[0]), max(length_squared(c[2] - c[0]), length_squared(c[2] - c[1])));
-  const double width_m = sqrt(length_squared(normal) / longest_m2);
-  const double moved_m = length(collapse.position_m - c[0]);
+  const double width_m2 = length_squared(normal) / longest_m2, moved_m2 = length_squared(collapse.position_m - c[0]);
 
   const FanFace* over = nullptr;
   Vec3d weights{-kInfinity, 0, 0};
@@ -106,21 +115,21 @@ Drift compare(const Surface& surface, const Collapse& collapse, FanTriangles& af
   }
   if (over == nullptr) return {};  // It was folded away, and the distance speaks for it.
 
-  const Three old_corners = attributes_of(surface, face);
-  Three new_corners = attributes_of(surface, *over);
-  new_corners[0] = over->attributes;
-  const Attributes was = interpolate(old_corners, kSample), is = interpolate(new_corners, weights);
+  const Three old_corners = attributes_of(surface, face), new_corners = attributes_of(surface, *over);
+  const Attributes was = old_corners.at(kSample),
+                   is = interpolate(over->attributes, new_corners[1], new_corners[2], weights);
   float color = 0;
   for (int i = 0; i < 4; ++i) color = max(color, abs(is.color[i] - was.color[i]));
   // The texture cannot slide farther than the vertex: if it seems to, a seam has passed over the sample.
-  const double texture_m = slide_m(c, old_corners, was.uv, is.uv), seam_m = min(width_m, moved_m);
-  return {min(kNormalWeight * length(normalize(is.normal) - normalize(was.normal)), 1.0) * width_m,
-          max(texture_m <= moved_m ? texture_m : seam_m, min(kColorWeight * color, 1.0) * width_m)};
+  const double texture_m2 = slide_m2(c, old_corners, was.uv, is.uv), seam_m2 = min(width_m2, moved_m2);
+  return {turn_between(was.normal, is.normal) * width_m2,
+          max(texture_m2 <= moved_m2 ? texture_m2 : seam_m2, min(square(kColorWeight * color), 1.0) * width_m2)};
 }
 
 }  // namespace
 
-bool carry_attributes(const Surface& surface, Collapse& collapse, double limit_m, Workspace& workspace) {
+bool carry_attributes(const Surface& surface, Collapse& collapse, double limit_m, double normal_weight,
+                      Workspace& workspace) {
   double earlier_m2 = 0;
   for (const FanFace& face : collapse.fan) earlier_m2 += square(surface.faces[face.face].drift_m);
   earlier_m2 /= static_cast<double>(collapse.fan.size());
@@ -129,15 +138,15 @@ bool carry_attributes(const Surface& surface, Collapse& collapse, double limit_m
   for (const bool with_normals : {true, false}) {
     follow_edge(surface, collapse, with_normals);
     if (collapse.moves) keep_texture_in_place(surface, collapse);
-    double step_m = 0;
-    for (Index slot = 0; slot < collapse.fan.size() && square(step_m) <= room_m2; ++slot) {
+    double step_m2 = 0;
+    for (Index slot = 0; slot < collapse.fan.size() && step_m2 <= room_m2; ++slot) {
       if (!collapse.fan[slot].changed) continue;
       const Drift drift = compare(surface, collapse, workspace.after, slot);
-      if (square(drift.other_m) > room_m2) return false;
-      step_m = max(step_m, max(drift.normal_m, drift.other_m));
+      if (drift.other_m2 > room_m2) return false;
+      step_m2 = max(step_m2, max(square(normal_weight) * drift.normal_m2, drift.other_m2));
     }
-    collapse.drift_m = static_cast<float>(sqrt(earlier_m2 + square(step_m)));
-    if (square(step_m) <= room_m2) return true;
+    collapse.drift_m = static_cast<float>(sqrt(earlier_m2 + step_m2));
+    if (step_m2 <= room_m2) return true;
   }
   return false;
 }

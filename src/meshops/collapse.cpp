@@ -8,7 +8,11 @@ namespace scanlight::meshops {
 void Collapse::place(const Vec3d& at_m, bool is_new) {
   position_m = at_m;
   moves = is_new;
-  for (FanFace& face : fan) face.changed = face.at_from || moves;
+  facing = {};
+  for (FanFace& face : fan) {
+    face.changed = face.at_from || moves;
+    if (face.changed) facing = facing + face.normal;
+  }
 }
 
 void FanTriangles::set(const Collapse& collapse, Moment moment) {
@@ -43,14 +47,18 @@ Found FanTriangles::search(const Vec3d& point_m, Index part) {
 }
 
 bool keeps_topology(const Collapse& collapse) {
+  // Each neighbour has a bit in a small filter, which spares most pairs of faces the comparison.
+  const auto bit_of = [](Index vertex) { return std::uint64_t{1} << (vertex * 0x9E3779B1U >> 26); };
   const auto has = [](const FanFace& face, Index vertex) { return face.second == vertex || face.third == vertex; };
   const auto is_across_edge = [&](Index vertex) {
     return std::ranges::any_of(collapse.fan, [&](const FanFace& face) { return face.removed && has(face, vertex); });
   };
-  for (const FanFace& ours : collapse.fan) {
-    if (!ours.at_from || ours.removed) continue;
-    for (const FanFace& theirs : collapse.fan) {
-      if (theirs.at_from) continue;
+  const std::span fan(collapse.fan), of_to(std::ranges::find(fan, false, &FanFace::at_from), fan.end());
+  std::uint64_t around_to = 0;
+  for (const FanFace& theirs : of_to) around_to |= bit_of(theirs.second) | bit_of(theirs.third);
+  for (const FanFace& ours : fan.first(fan.size() - of_to.size())) {
+    if (ours.removed || (around_to & (bit_of(ours.second) | bit_of(ours.third))) == 0) continue;
+    for (const FanFace& theirs : of_to) {
       const bool second = has(theirs, ours.second), third = has(theirs, ours.third);
       if ((second && third) || (second && !is_across_edge(ours.second)) || (third && !is_across_edge(ours.third)))
         return false;
@@ -61,10 +69,7 @@ bool keeps_topology(const Collapse& collapse) {
 
 bool keeps_facing(const Collapse& collapse) {
   constexpr double kLeastCosine = 0.2, kNeedle = 1e-7;
-  Vec3d overall;
-  for (const FanFace& face : collapse.fan) {
-    if (face.changed) overall = overall + area_normal(face.before);
-  }
+  const Vec3d& overall = collapse.facing;
   // Many small turns could add up to a fold, so a face that agreed with its neighbours must still do so.
   const auto agree = [](const Vec3d& a, const Vec3d& b, double cosine) {
     return dot(a, b) > 0 && square(dot(a, b)) > square(cosine) * length_squared(a) * length_squared(b);
@@ -75,7 +80,7 @@ bool keeps_facing(const Collapse& collapse) {
   bool was_smooth = true, is_smooth = true;
   for (const FanFace& face : collapse.fan) {
     if (!face.changed) continue;
-    const Vec3d before = area_normal(face.before);
+    const Vec3d& before = face.normal;
     const bool was_needle = is_needle(face.before, before);
     was_smooth = was_smooth && (was_needle || agree(before, overall, 0.5));
     if (face.removed) continue;

@@ -14,6 +14,7 @@ struct FanFace {
   bool at_from = false;  ///< Faces on the edge count as those of `from`.
   bool removed = false, changed = false;
   Corners before;
+  Vec3d normal;           ///< The area_normal() before.
   float error_m = 0;      ///< After the collapse.
   Attributes attributes;  ///< Of the apex, after the collapse.
 };
@@ -23,6 +24,7 @@ struct Collapse {
   Vec3d position_m;    ///< Of `to` afterwards.
   bool moves = false;  ///< Whether that is a new place.
   bool inner = false;  ///< No vertex that moves lies on a border.
+  Vec3d facing;        ///< The sum of the normals of the faces that change.
   std::vector<FanFace> fan;
   float drift_m = 0;
 
@@ -71,7 +73,8 @@ bool keeps_topology(const Collapse& collapse);
 bool keeps_facing(const Collapse& collapse);
 
 /// Sets the attributes and the drift after the collapse. False if the drift would be over the limit.
-bool carry_attributes(const Surface& surface, Collapse& collapse, double limit_m, Workspace& workspace);
+bool carry_attributes(const Surface& surface, Collapse& collapse, double limit_m, double normal_weight,
+                      Workspace& workspace);
 
 /// Sets the errors after the collapse, by adding how far it moves the surface to those before. False if one would be
 /// over the limit.

@@ -3,10 +3,13 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "meshops/ground.h"
+
 namespace scanlight::meshops {
 namespace {
 
-constexpr int kBias = 1 << 20;
+/// A cell within this of a point counts as data.
+constexpr float kNearGap = 0.65F;
 
 template <class Visit>
 void for_each_neighbour(const Vec3i& cell, const Visit& visit) {
@@ -26,72 +29,36 @@ bool is_on_rim(const Occupancy& occupancy, const Vec3i& cell) {
   return std::ranges::none_of(seen, [](unsigned bits) { return (bits | 0x10) == 0x1FF; });
 }
 
-}  // namespace
-
-std::uint64_t Occupancy::key_of(const Vec3i& cell) {
-  const Vec3<std::uint64_t> c = cast<std::uint64_t>(cell + Vec3i{kBias, kBias, kBias});
-  return c.x << 42 | c.y << 21 | c.z;
-}
-
-void Occupancy::add(const Vec3d& point, float weight) {
-  const Vec3i cell = cell_at(point);
-  Sum& sum = sums_[key_of(cell)];
-  sum = {fma(cast<float>(point - cast<double>(cell)), weight, sum.offsets), sum.weight + weight};
-}
-
-void Occupancy::add(const SurfaceDisc& disc) {
-  // A disc bridges the gaps to its neighbours, but never reaches far from its point, and counts for little beside one.
-  constexpr double kMostReach = 1.3, kRingStep = 0.65, kShareOfRadius = 0.8;
-  constexpr float kRingWeight = 0.02F;
-  if (!(max_component(abs(disc.centre)) < kReach)) return;
-  add(disc.centre, 1);
-  const double reach = min(kShareOfRadius * disc.radius, kMostReach);
-  if (reach < kRingStep / 2) return;
-  const Vec3d u = normalize(cross(disc.normal, abs(disc.normal.x) < 0.7 ? Vec3d{1, 0, 0} : Vec3d{0, 1, 0}));
-  const Vec3d v = cross(disc.normal, u);
-  const int rings = reach > kRingStep ? 2 : 1;
-  for (int ring = 1; ring <= rings; ++ring) {
-    for (int i = 0; i < 6 * ring; ++i) {
-      const double angle = radians(60.0 * i / ring);
-      add(disc.centre + (u * std::cos(angle) + v * std::sin(angle)) * (reach * ring / rings), kRingWeight);
-    }
-  }
-}
-
-void Occupancy::add(const Occupancy& other) {
-  for (const auto& [key, more] : other.sums_) {
-    Sum& sum = sums_[key];
-    sum = {sum.offsets + more.offsets, sum.weight + more.weight};
-  }
-}
-
-const Occupancy::Sum* Occupancy::find(const Vec3i& cell) const {
-  const auto found = sums_.find(key_of(cell));
-  return found == sums_.end() ? nullptr : &found->second;
-}
-
-std::vector<Vec3i> Occupancy::cells() const {
-  std::vector<std::uint64_t> keys;
-  keys.reserve(sums_.size());
-  for (const auto& entry : sums_) keys.push_back(entry.first);
-  std::ranges::sort(keys);
-  std::vector<Vec3i> all(keys.size());
-  std::ranges::transform(keys, all.begin(), [](std::uint64_t key) {
-    const auto field = [&](int shift) { return static_cast<int>(key >> shift & (2 * kBias - 1)) - kBias; };
-    return Vec3i{field(42), field(21), field(0)};
-  });
-  return all;
-}
-
-void clean_up(Occupancy& occupancy, const ColliderOptions& options) {
-  for (int pass = 0; pass < options.erosion; ++pass) {
-    std::vector<Vec3i> rim = occupancy.cells();
-    std::erase_if(rim, [&](const Vec3i& cell) { return !is_on_rim(occupancy, cell); });
+/// Takes away the rim `passes` times, but for the cells that `stays` names.
+template <class Stays>
+void erode(Occupancy& occupancy, int passes, const Stays& stays) {
+  std::vector<Vec3i> rest = passes > 0 ? occupancy.cells() : std::vector<Vec3i>(), rim;
+  std::erase_if(rest, stays);
+  for (int pass = 0; pass < passes; ++pass, rim.clear()) {
+    std::erase_if(rest, [&](const Vec3i& cell) { return is_on_rim(occupancy, cell) && (rim.push_back(cell), true); });
     for (const Vec3i& cell : rim) occupancy.remove(cell);
   }
-  if (options.least_island <= 1) return;
+}
+
+/// Whether it has data on two opposite sides, at about its own height.
+bool lies_between_points(const Occupancy& occupancy, const Vec3i& cell) {
+  constexpr int kReach = 3;
+  const auto has_data = [&](const Vec3i& step) {
+    for (int i = 0; i < 3 * kReach; ++i) {
+      const Occupancy::Sum* sum = occupancy.find(cell + step * (1 + i / 3) + Vec3i{0, 0, i % 3 - 1});
+      if (sum != nullptr && sum->gap <= kNearGap) return true;
+    }
+    return false;
+  };
+  return std::ranges::any_of(std::to_array<Vec3i>({{1, 0, 0}, {0, 1, 0}, {1, 1, 0}, {1, -1, 0}}),
+                             [&](const Vec3i& step) { return has_data(step) && has_data(-step); });
+}
+
+/// The cells of the groups that have fewer than `least`.
+std::vector<Vec3i> find_islands(const Occupancy& occupancy, double least) {
+  if (least <= 1) return {};
   std::unordered_set<const Occupancy::Sum*> seen;
-  std::vector<Vec3i> island, unwanted;
+  std::vector<Vec3i> island, all;
   for (const Vec3i& start : occupancy.cells()) {
     if (!seen.insert(occupancy.find(start)).second) continue;
     island.assign(1, start);
@@ -101,15 +68,44 @@ void clean_up(Occupancy& occupancy, const ColliderOptions& options) {
           island.push_back(near);
       });
     }
-    if (static_cast<double>(island.size()) < options.least_island)
-      unwanted.insert(unwanted.end(), island.begin(), island.end());
+    if (static_cast<double>(island.size()) < least) all.insert(all.end(), island.begin(), island.end());
   }
-  for (const Vec3i& cell : unwanted) occupancy.remove(cell);
+  return all;
 }
 
-Surface wrap_occupancy(const Occupancy& occupancy) {
-  // Drawn wholly onto the data, the two sides of a sheet would coincide.
-  constexpr double kLooseness = 0.15;
+/// Discs bridge narrow gaps, and on the ground wide ones too. What they add beyond the data's edge goes.
+void trim_bridges(Occupancy& occupancy, const Ground& ground) {
+  constexpr float kWidestGap = 1;
+  std::vector<Vec3i> far = occupancy.cells();
+  std::erase_if(far, [&](const Vec3i& cell) {
+    const float gap = occupancy.find(cell)->gap;
+    return gap <= kNearGap || (ground.is_near(cell) ? lies_between_points(occupancy, cell) : gap <= kWidestGap);
+  });
+  for (const Vec3i& cell : far) occupancy.remove(cell);
+  erode(occupancy, 2, [&](const Vec3i& cell) { return occupancy.find(cell)->gap == 0 || ground.is_near(cell); });
+}
+
+}  // namespace
+
+Surface wrap_ground(Occupancy occupancy, const ColliderOptions& options) {
+  for (const Vec3i& cell : find_islands(occupancy, options.least_island.value_or(0))) occupancy.remove(cell);
+  Ground ground(occupancy, options.step);
+  ground.drop(
+      [&](const Vec3i& cell) { return occupancy.find(cell)->gap > kNearGap && !lies_between_points(occupancy, cell); });
+  ground.clean_up(options.erosion, options.least_island.value_or(0));
+  return ground.sheet();
+}
+
+Surface wrap_occupancy(Occupancy occupancy, const ColliderOptions& options) {
+  constexpr double kSpeck = 3,
+                   kLooseness = 0.12;  // Drawn wholly onto the data, the two sides of a sheet would coincide.
+  const Ground ground(occupancy, options.step);
+  erode(occupancy, options.erosion, [](const Vec3i&) { return false; });
+  for (const Vec3i& cell : find_islands(occupancy, options.least_island.value_or(kSpeck))) {
+    if (options.least_island || !ground.is_near(cell, 6)) occupancy.remove(cell);
+  }
+  trim_bridges(occupancy, ground);
+
   std::vector<CellSide> sides;
   for (const Vec3i& cell : occupancy.cells()) {
     for (int side = 0; side < 6; ++side) {

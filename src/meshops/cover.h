@@ -4,8 +4,9 @@
 // out is cut off, and finds a triangle of its own.
 #pragma once
 
-#include <algorithm>
+#include <memory>
 
+#include "base/vector_target.h"
 #include "meshops/triangle.h"
 
 namespace scanlight::meshops {
@@ -28,22 +29,44 @@ struct Target {
   const Triangle* triangle = nullptr;
 };
 
+/// A convex polygon. Its arrays are whole vectors long.
+struct Piece {
+  static constexpr int kMostCorners = 12;
+  std::array<double, 16> x, y, z;
+  int count = 0;
+
+  Vec3d operator[](int i) const { return {x[i], y[i], z[i]}; }
+  void add(const Vec3d& corner) { x[count] = corner.x, y[count] = corner.y, z[count++] = corner.z; }
+  Vec3d centre() const;
+};
+
+struct Farthest {
+  int corner = 0;
+  double distance_m2 = 0;
+};
+
+}  // namespace scanlight::meshops
+
+namespace scanlight {
+
+SL_DECLARE_VECTOR_ENTRY(meshops::Farthest find_farthest(const meshops::Piece& piece, const meshops::Triangle& triangle))
+
+namespace meshops {
+
 /// Holds the memory of one thread's proofs.
 class Cover {
  public:
   /// find(point) gives the Target nearest to a point, valid until its next call. take(id, distance) is told of each
   /// piece that is done. False if some point may be beyond the limit, or if `most_pieces` were not enough.
   template <class Find, class Take>
-  bool operator()(const Corners& corners, Tolerance& tolerance, std::size_t most_pieces, const Find& find,
+  bool operator()(const Corners& corners, Tolerance& tolerance, std::size_t most_pieces, Find&& find,
                   const Take& take) {
     waiting_ = 0;
     Piece& whole = push();
     for (const Vec3d& corner : corners) whole.add(corner);
     for (; waiting_ > 0; --most_pieces) {
-      const Piece& next = stack_[--waiting_];
-      piece_.count = next.count;
-      std::copy_n(next.corners.begin(), next.count, piece_.corners.begin());
-      const Vec3d centre = piece_.centre();
+      piece_.swap(stack_[--waiting_]);
+      const Vec3d centre = piece_->centre();
       const Target target = most_pieces > 0 ? find(centre) : Target{};
       if (target.triangle == nullptr) return false;
       const double near_m = sqrt(target.triangle->distance_squared(centre));
@@ -59,15 +82,15 @@ class Cover {
     return true;
   }
 
- private:
-  struct Piece {
-    static constexpr int kMostCorners = 12;
-    int count = 0;
-    std::array<Vec3d, kMostCorners> corners;
+  /// Whether one triangle, which may be null, is enough.
+  bool is_within(const Corners& corners, const Triangle* triangle, double limit_m) {
+    piece_->count = 0;
+    for (const Vec3d& corner : corners) piece_->add(corner);
+    return triangle != nullptr &&
+           SL_VECTOR_ENTRY(target_, find_farthest)(*piece_, *triangle).distance_m2 <= square(limit_m);
+  }
 
-    void add(const Vec3d& corner) { corners[count++] = corner; }
-    Vec3d centre() const;
-  };
+ private:
   struct Trimmed {
     double distance_m = 0;
     bool has_suspect = false;
@@ -80,9 +103,11 @@ class Cover {
   /// Cuts off where dot(direction, x - point) is over `offset`.
   void cut(const Vec3d& direction, const Vec3d& point, double offset);
 
-  std::vector<Piece> stack_;
+  VectorTarget target_ = usable_vector_targets().front();
+  std::vector<std::unique_ptr<Piece>> stack_;  ///< Pieces are swapped, never copied.
   std::size_t waiting_ = 0;
-  Piece piece_, kept_;
+  std::unique_ptr<Piece> piece_ = std::make_unique<Piece>(), kept_ = std::make_unique<Piece>();
 };
 
-}  // namespace scanlight::meshops
+}  // namespace meshops
+}  // namespace scanlight

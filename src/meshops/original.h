@@ -29,9 +29,7 @@ class Original {
   /// `surface` has faces. Its attributes are not kept.
   explicit Original(const Surface& surface);
 
-  /// For each part, a bound on the distance between the two surfaces in both directions. It is above the truth by at
-  /// most the tolerance's margin, unless that is less than its accept_m. The surfaces are known to be within its
-  /// limit_m.
+  /// As in measure.h.
   std::vector<double> measure_m(const Surface& reduced, Index part_count, const Tolerance& tolerance) const;
 
   /// Finds the holders among faces that are within the limit already. False if float32 is too coarse for that.

@@ -7,6 +7,7 @@
 
 #include "math/axes.h"
 #include "meshops/order.h"
+#include "meshops/runs.h"
 
 namespace scanlight::meshops {
 namespace {
@@ -23,17 +24,17 @@ Reducer::Reducer(Surface surface, const ReduceOptions& options)
       quadrics_(surface_.positions_m.size()),
       vertices_(surface_.positions_m.size()),
       bounds_m_(surface_.bounds_m()),
+      normal_weight_(options.normal_weight),
       whole_numbers_(options.whole_numbers),
       face_count_(surface_.faces.size()) {
   if (options.exact && face_count_ > 0) original_ = std::make_unique<Original>(surface_);
-  const auto survey = [&](std::size_t i) {
-    const Topology::Edges edges = topology_.survey(surface_, i, quadrics_[i]);
-    vertices_[i].border = edges.border;
-    vertices_[i].locked =
-        (options.lock_open_borders && edges.open) || (!options.locked.empty() && options.locked[i] != 0);
-  };
-  tbb::parallel_for(std::size_t{0}, vertices_.size(), kBlock, [&](std::size_t first) {
-    for (std::size_t i = first; i < min(first + kBlock, vertices_.size()); ++i) survey(i);
+  for_each_run(vertices_.size(), [&](std::size_t first, std::size_t end) {
+    for (std::size_t i = first; i < end; ++i) {
+      const Topology::Edges edges = topology_.survey(surface_, i, quadrics_[i]);
+      vertices_[i].border = edges.border;
+      vertices_[i].locked =
+          (options.lock_open_borders && edges.open) || (!options.locked.empty() && options.locked[i] != 0);
+    }
   });
 }
 
@@ -201,12 +202,15 @@ bool Reducer::claim(Index vertex) {
 
 /// In rounds: cheap collapses that do not touch each other are checked in parallel, and applied in order.
 void Reducer::reduce_exactly(const Goal& goal) {
+  constexpr std::size_t kWorthATask = 8;
   std::vector<Attempt> attempts(256);
   std::vector<Index> open = open_all(), chosen;
   const std::size_t at_first = open.size();
   const auto settle = [&] {
-    tbb::parallel_for(std::size_t{0}, chosen.size(),
-                      [&](std::size_t i) { attempts[i].passed = check(chosen[i], attempts[i], goal); });
+    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, chosen.size(), kWorthATask), [&](const auto& range) {
+      for (std::size_t i = range.begin(); i < range.end(); ++i)
+        attempts[i].passed = check(chosen[i], attempts[i], goal);
+    });
     for (const auto& [collapse, handover, passed] : std::span(attempts).first(chosen.size())) {
       if (!passed) {
         note_failure(collapse.from, goal);

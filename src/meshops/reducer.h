@@ -15,7 +15,8 @@ struct ReduceOptions {
   /// against the original itself.
   bool exact = true;
   bool lock_open_borders = false;
-  bool whole_numbers = false;        ///< New vertices keep to the integer grid.
+  bool whole_numbers = false;  ///< New vertices keep to the integer grid.
+  double normal_weight = 1;  ///< A change of the normals by 1 over a face counts as a shift by this share of its width.
   std::vector<std::uint8_t> locked;  ///< For each vertex, or empty.
 };
 
@@ -86,6 +87,7 @@ class Reducer {
   std::vector<Vertex> vertices_;
   std::unique_ptr<Original> original_;
   Box3d bounds_m_;
+  double normal_weight_;
   bool whole_numbers_, attached_ = false;
   std::size_t face_count_;
   double limit_m_ = 0;  ///< The largest under which something was collapsed.

@@ -17,7 +17,12 @@ void Reducer::rank(Index vertex, double most_cost_m2) {
   // Among equally harmless collapses the shortest goes first, which keeps triangles in good shape.
   constexpr double kPerLength = 1e-3;
   Vertex& state = vertices_[vertex];
-  const std::pair tried(state.failures > 0 ? state.cost_m2 : -1.0F, state.target);
+  // A cost above its target, which orders collapses without a branch.
+  const auto key_of = [](float cost_m2, Index target) {
+    return std::uint64_t{std::bit_cast<std::uint32_t>(cost_m2)} << 32 | target;
+  };
+  const std::uint64_t untried = state.failures > 0 ? key_of(state.cost_m2, state.target) + 1 : 0,
+                      none = key_of(kInfinity, kNone);
   state.stale = false, state.target = kNone;
   std::array<Index, 2 * kMostToMove> ends, parts;
   std::size_t count = 0;
@@ -29,7 +34,7 @@ void Reducer::rank(Index vertex, double most_cost_m2) {
   });
   if (count == ends.size() || state.locked) return;
 
-  std::pair best(kInfinity, kNone);
+  std::uint64_t best = none;
   for (std::size_t i = 0; i < count; ++i) {
     if (state.border) {  // It may only move along the border.
       int faces = 0;
@@ -38,18 +43,20 @@ void Reducer::rank(Index vertex, double most_cost_m2) {
     }
     const Vec3d& end_m = surface_.positions_m[ends[i]];
     const double cost_m2 = quadrics_[vertex].mean_squared_m2(end_m);
-    const std::pair own(
-        static_cast<float>(cost_m2 + square(kPerLength) * length_squared(end_m - surface_.positions_m[vertex])),
-        ends[i]);
-    if (cost_m2 <= most_cost_m2 && own > tried) best = std::min(best, own);
+    const std::uint64_t own =
+        key_of(static_cast<float>(cost_m2 + square(kPerLength) * length_squared(end_m - surface_.positions_m[vertex])),
+               ends[i]);
+    best = min(best, own | -static_cast<std::uint64_t>(static_cast<int>(cost_m2 > most_cost_m2) |
+                                                       static_cast<int>(own < untried)));
   }
-  std::tie(state.cost_m2, state.target) = best;
+  state.cost_m2 = std::bit_cast<float>(static_cast<std::uint32_t>(best >> 32)), state.target = static_cast<Index>(best);
 }
 
 float Reducer::rank_all(std::vector<Index>& open, const Goal& goal) {
   constexpr std::size_t kSamples = 31;
   // A vertex that is free to move ends up several times nearer than the planes at its neighbour suggest.
-  const double most_cost_m2 = square((goal.exact ? 4 : 1.5) * goal.limit_m);
+  // Without exact proofs to follow, attempts that seldom pass are not worth their time.
+  const double most_cost_m2 = square((goal.exact ? 2.5 : original_ ? 1.5 : 0.5) * goal.limit_m);
   std::erase_if(open, [&](Index i) {
     if (vertices_[i].stale) rank(i, most_cost_m2);
     return !(vertices_[i].open = vertices_[i].target != kNone);
@@ -73,7 +80,8 @@ bool Reducer::check(Index vertex, Attempt& attempt, const Goal& goal) const {
     collapse.place(position_m, is_new);
     collapse.inner = !from.border && !(is_new && to.border);
     const auto looks_right = [&] {
-      return surface_.attributes.empty() || carry_attributes(surface_, collapse, goal.limit_m, workspace);
+      return surface_.attributes.empty() ||
+             carry_attributes(surface_, collapse, goal.limit_m, normal_weight_, workspace);
     };
     if (!keeps_facing(collapse)) return false;
     workspace.before.set(collapse, FanTriangles::Moment::before);
@@ -101,7 +109,7 @@ bool Reducer::check(Index vertex, Attempt& attempt, const Goal& goal) const {
 
 void Reducer::note_failure(Index vertex, const Goal& goal) {
   Vertex& state = vertices_[vertex];
-  state.stale = ++state.failures < (goal.exact ? 3 : original_ && !state.border ? 1 : 2);
+  state.stale = ++state.failures < (original_ && !goal.exact && !state.border ? 1 : 2);
   if (!state.stale) state.target = kNone;
 }
 

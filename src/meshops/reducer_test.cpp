@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <tbb/task_arena.h>
 
+#include "meshops/measure.h"
 #include "support/mesh_oracle.h"
 #include "support/shapes.h"
 
@@ -138,6 +139,51 @@ TEST(Reducer, DropsASmallPieceOnlyIfTheRestIsNearIt) {
     append(mesh, test::grid_mesh(4, 4, test::rectangle({}, {1, 0, 0}, {0, 1, 0})));
     append(mesh, test::grid_mesh(8, 6, test::sphere({0.5, 0.5, height_m}, 0.003)));
     EXPECT_EQ(reduced(mesh, 0.01).mesh.triangles.size() > 2, pieces == 2);
+  }
+}
+
+/// Each case has a flaw that only one direction, or only the inside of a face, can show.
+TEST(Measure, AgreesWithEmbreeWhereverTheSurfacesDiffer) {
+  Random random(2);
+  for (int kind = 0; kind < 10; ++kind) {
+    const auto sheet = [&](int side, double noise) {
+      return test::grid_mesh(side, side, [&](double u, double v) {
+        return Vec3d{u, v, 0.02 * std::sin(9 * u) * std::cos(7 * v)} + random.in_cube(noise);
+      });
+    };
+    Mesh fine = sheet(28, 0.002), coarse = sheet(kind < 5 ? 11 : 4, 0);
+    const auto is_central = [](const Double3& p, double reach) { return std::hypot(p[0] - 0.47, p[1] - 0.52) < reach; };
+    if (kind % 5 == 1)
+      std::erase_if(fine.triangles, [&](const auto& t) { return is_central(fine.positions[t[0]], 0.08); });
+    if (kind % 5 == 2) coarse.triangles.erase(coarse.triangles.begin() + std::ssize(coarse.triangles) / 2 + 2);
+    if (kind % 5 == 3) append(coarse, test::grid_mesh(4, 3, test::sphere({0.5, 0.5, 0.01}, 0.05)));
+    if (kind % 5 == 4) coarse.positions[coarse.positions.size() / 2 + 1][2] += 0.2;
+    coarse.uvs.clear();
+    const Surface a = join_meshes(std::array<const Mesh*, 1>{&fine}, {}),
+                  b = join_meshes(std::array<const Mesh*, 1>{&coarse}, {});
+    const double measured_m = measure_m(a, {a.positions_m, a.faces}, b, 1, {1e-5, 1, 1.02})[0];
+    const double found_m = test::sampled_deviation_m({&fine, 1}, {&coarse, 1}, 40000);
+    EXPECT_GE(measured_m, found_m) << kind;
+    EXPECT_LT(measured_m, 1.2 * found_m) << kind;
+  }
+}
+
+TEST(Cover, FindsTheFarthestCornerOnEveryVectorTarget) {
+  Random random(3);
+  for (int i = 0; i < 300; ++i) {
+    const Vec3d a = random.in_cube(1), b = random.in_cube(1);
+    const Triangle triangle({a, b, i % 5 == 0 ? a : random.in_cube(1)});
+    Piece piece{};
+    double most_m2 = 0;
+    while (piece.count <= i % Piece::kMostCorners) {
+      piece.add(random.in_cube(0.7));
+      most_m2 = max(most_m2, triangle.distance_squared(piece[piece.count - 1]));
+    }
+    for (const VectorTarget target : usable_vector_targets()) {
+      const auto [corner, distance_m2] = SL_VECTOR_ENTRY(target, find_farthest)(piece, triangle);
+      EXPECT_NEAR(distance_m2, most_m2, 1e-12);
+      EXPECT_EQ(triangle.distance_squared(piece[corner]), most_m2);
+    }
   }
 }
 

@@ -63,8 +63,10 @@ Scenery::Summary Scenery::summary() const {
 Attributes Scenery::attributes_at(const Spot& spot) const {
   const Face& face = surface_.faces[spot.face];
   Attributes attributes;
-  if (!surface_.attributes.empty())
-    attributes = interpolate(surface_.attributes[spot.face], Triangle(surface_.corners(face)).weights(spot.position));
+  if (!surface_.attributes.empty()) {
+    const auto& [a, b, c] = surface_.attributes[spot.face];
+    attributes = interpolate(a, b, c, Triangle(surface_.corners(face)).weights(spot.position));
+  }
   if (meshes_[face.part]->colors.empty()) attributes.color.fill(1);
   return attributes;
 }

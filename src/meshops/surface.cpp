@@ -3,6 +3,7 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "base/fail.h"
 
@@ -31,6 +32,28 @@ std::vector<Index> number_distinct(const void* records, std::size_t count, std::
   std::vector<Index> numbers(count);
   if (count > 0) meshopt_generateVertexRemap(numbers.data(), nullptr, count, records, count, record_bytes);
   return numbers;
+}
+
+Wedges wedges_of(const Surface& surface) {
+  constexpr int kMostTries = 16;  // At the hub of a huge fan, equal wedges may stay apart, which does no harm.
+  Wedges wedges;
+  wedges.indices.reserve(3 * surface.faces.size());
+  std::vector<Index> last(surface.positions_m.size(), kNone), earlier;  // Lists of each vertex's wedges.
+  for (std::size_t face = 0; face < surface.faces.size(); ++face) {
+    for (int i = 0; i < 3; ++i) {
+      const Wedge own{surface.faces[face].vertices[i], surface.faces[face].part,
+                      surface.attributes.empty() ? Attributes{} : surface.attributes[face][i]};
+      Index found = last[own.vertex];
+      for (int tries = 1; found != kNone && wedges.distinct[found] != own; ++tries)
+        found = tries < kMostTries ? earlier[found] : kNone;
+      if (found == kNone) {
+        earlier.push_back(std::exchange(last[own.vertex], found = wedges.distinct.size()));
+        wedges.distinct.push_back(own);
+      }
+      wedges.indices.push_back(found);
+    }
+  }
+  return wedges;
 }
 
 Surface join_meshes(std::span<const Mesh* const> meshes, const Affine3d& surface_from_mesh) {
@@ -68,34 +91,23 @@ Surface join_meshes(std::span<const Mesh* const> meshes, const Affine3d& surface
 
 std::vector<Mesh> split_into_meshes(const Surface& surface, std::span<const Mesh* const> originals,
                                     const Affine3d& mesh_from_surface) {
-  struct Corner {
-    Index vertex;
-    Attributes attributes;
-  };
-  std::vector<std::vector<Corner>> corners(originals.size());
-  for (std::size_t face = 0; face < surface.faces.size(); ++face) {
-    for (int i = 0; i < 3; ++i) {
-      corners[surface.faces[face].part].push_back(
-          {surface.faces[face].vertices[i], surface.attributes.empty() ? Attributes{} : surface.attributes[face][i]});
-    }
-  }
   std::vector<Mesh> meshes(originals.size());
-  for (std::size_t part = 0; part < meshes.size(); ++part) {
+  for (std::size_t part = 0; part < meshes.size(); ++part) meshes[part].material = originals[part]->material;
+  const auto [wedges, indices] = wedges_of(surface);
+  std::vector<Index> numbers;
+  numbers.reserve(wedges.size());
+  for (const auto& [vertex, part, attributes] : wedges) {
     const Mesh& original = *originals[part];
     Mesh& mesh = meshes[part];
-    const std::vector<Index> numbers = number_distinct(corners[part]);
-    mesh.material = original.material;
-    mesh.triangles.resize(numbers.size() / 3);
-    for (std::size_t i = 0; i < numbers.size(); ++i) {
-      mesh.triangles[i / 3][i % 3] = numbers[i];
-      if (numbers[i] < mesh.positions.size()) continue;
-      const auto& [vertex, attributes] = corners[part][i];
-      mesh.positions.push_back(to_array(mesh_from_surface * surface.positions_m[vertex]));
-      if (!original.normals.empty()) mesh.normals.push_back(to_array(attributes.normal));
-      if (!original.uvs.empty()) mesh.uvs.push_back(attributes.uv);
-      if (!original.colors.empty()) mesh.colors.push_back(attributes.color);
-    }
+    numbers.push_back(mesh.positions.size());
+    mesh.positions.push_back(to_array(mesh_from_surface * surface.positions_m[vertex]));
+    if (!original.normals.empty()) mesh.normals.push_back(to_array(attributes.normal));
+    if (!original.uvs.empty()) mesh.uvs.push_back(attributes.uv);
+    if (!original.colors.empty()) mesh.colors.push_back(attributes.color);
   }
+  for (std::size_t i = 0; i < indices.size(); i += 3)
+    meshes[surface.faces[i / 3].part].triangles.push_back(
+        {numbers[indices[i]], numbers[indices[i + 1]], numbers[indices[i + 2]]});
   return meshes;
 }
 

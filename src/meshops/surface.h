@@ -19,14 +19,16 @@ struct Attributes {
   Vec3f normal;
   Float2 uv{};
   Float4 color{};
+
+  friend bool operator==(const Attributes&, const Attributes&) = default;
 };
 
-inline Attributes interpolate(const std::array<Attributes, 3>& c, const Vec3d& weights) {
+inline Attributes interpolate(const Attributes& a, const Attributes& b, const Attributes& c, const Vec3d& weights) {
   const Vec3f w = cast<float>(weights);
-  const auto mixed = [&](float a, float b, float d) { return a + (b - a) * w.y + (d - a) * w.z; };
-  Attributes result{c[0].normal * w.x + c[1].normal * w.y + c[2].normal * w.z};
-  for (int i = 0; i < 2; ++i) result.uv[i] = mixed(c[0].uv[i], c[1].uv[i], c[2].uv[i]);
-  for (int i = 0; i < 4; ++i) result.color[i] = mixed(c[0].color[i], c[1].color[i], c[2].color[i]);
+  const auto mixed = [&](float x, float y, float z) { return x + (y - x) * w.y + (z - x) * w.z; };
+  Attributes result{a.normal * w.x + b.normal * w.y + c.normal * w.z};
+  for (int i = 0; i < 2; ++i) result.uv[i] = mixed(a.uv[i], b.uv[i], c.uv[i]);
+  for (int i = 0; i < 4; ++i) result.color[i] = mixed(a.color[i], b.color[i], c.color[i]);
   return result;
 }
 
@@ -36,6 +38,9 @@ struct Face {
   float error_m = 0;  ///< Bounds the distance to the original, and from the piece of the original that it stands for.
   float drift_m = 0;  ///< An estimate of how far its texture and shading have slid.
 };
+
+/// For storing a bound.
+inline float rounded_up(double value) { return static_cast<float>(value * (1 + 1e-6)); }
 
 struct Surface {
   std::vector<Vec3d> positions_m;
@@ -54,6 +59,21 @@ template <class Record>
 std::vector<Index> number_distinct(const std::vector<Record>& records) {
   return number_distinct(records.data(), records.size(), sizeof(Record));
 }
+
+/// A vertex as the faces on one side of a seam have it.
+struct Wedge {
+  Index vertex, part;
+  Attributes attributes;
+
+  friend bool operator==(const Wedge&, const Wedge&) = default;
+};
+
+struct Wedges {
+  std::vector<Wedge> distinct;  ///< In order of first appearance.
+  std::vector<Index> indices;   ///< For each corner of each face.
+};
+
+Wedges wedges_of(const Surface& surface);
 
 /// Each mesh becomes a part. Triangles with a corner that is not finite are left out. Normals are not transformed.
 Surface join_meshes(std::span<const Mesh* const> meshes, const Affine3d& surface_from_mesh);

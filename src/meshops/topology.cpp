@@ -28,15 +28,11 @@ bool Topology::gather(const Surface& surface, Collapse& collapse, std::size_t mo
       const Face& face = surface.faces[index];
       const Index second = face.vertices[(apex + 1) % 3], third = face.vertices[(apex + 2) % 3];
       if (second == collapse.from || third == collapse.from) return true;
-      collapse.fan.push_back(
-          {.face = index,
-           .part = face.part,
-           .apex = apex,
-           .second = second,
-           .third = third,
-           .at_from = vertex == collapse.from,
-           .removed = second == collapse.to || third == collapse.to,
-           .before = {surface.positions_m[vertex], surface.positions_m[second], surface.positions_m[third]}});
+      FanFace& entry = collapse.fan.emplace_back();
+      entry.face = index, entry.part = face.part, entry.apex = apex, entry.second = second, entry.third = third;
+      entry.at_from = vertex == collapse.from, entry.removed = second == collapse.to || third == collapse.to;
+      entry.before = {surface.positions_m[vertex], surface.positions_m[second], surface.positions_m[third]};
+      entry.normal = area_normal(entry.before);
       return collapse.fan.size() <= most;
     });
   }

@@ -27,14 +27,14 @@ TriangleTree::TriangleTree(std::span<const Vec3d> positions_m, std::span<const F
   order_in_space(items, kWidth);
 
   data_.leaves.resize(ceil_div(items.size(), kWidth));
-  leaf_of_.resize(items.size());
+  data_.leaf_of_face.resize(items.size());
   std::vector<Box<float>> boxes(data_.leaves.size());
   tbb::parallel_for(std::size_t{0}, boxes.size(), [&](std::size_t i) {
     TreeData::Leaf& leaf = data_.leaves[i];
     for (std::size_t slot = 0; slot < kWidth; ++slot) {
       const Index face = items[min(i * kWidth + slot, items.size() - 1)].index;
       leaf.faces[slot] = face;
-      leaf_of_[face] = i;
+      data_.leaf_of_face[face] = i;
       leaf.parts[slot] = faces[face].part;
       for (int k = 0; k < 3; ++k)
         TreeData::put(leaf.corners[k], slot, corner_m(face, k)), boxes[i].extend(corner_m(face, k));
@@ -54,7 +54,7 @@ TriangleTree::TriangleTree(std::span<const Vec3d> positions_m, std::span<const F
 }
 
 void TriangleTree::set_part(Index face, Index part) {
-  TreeData::Leaf& leaf = data_.leaves[leaf_of_[face]];
+  TreeData::Leaf& leaf = data_.leaves[data_.leaf_of_face[face]];
   for (std::size_t slot = 0; slot < kWidth; ++slot)
     leaf.parts[slot] = leaf.faces[slot] == face ? part : leaf.parts[slot];
 }

@@ -27,6 +27,14 @@ struct TreeData {
   /// Node i of a level holds the boxes of the entries from 16 i on of the level before, or of the leaves.
   std::vector<std::vector<Node>> levels;
   std::vector<Leaf> leaves;
+  std::vector<Index> leaf_of_face;
+};
+
+/// How a search may save time.
+struct Haste {
+  double enough_m = 0;    ///< It may end at a face this near,
+  double straight_m = 0;  ///< or at one that the point lies this far straight over.
+  Index likely = kNone;   ///< It starts around this face.
 };
 
 struct Found {
@@ -39,7 +47,7 @@ struct Found {
 namespace scanlight {
 
 SL_DECLARE_VECTOR_ENTRY(meshops::Found find_nearest(const meshops::TreeData& tree, const Vec3f& point_m,
-                                                    meshops::Index part, float within_m, float enough_m))
+                                                    meshops::Index part, float within_m, const meshops::Haste& haste))
 SL_DECLARE_VECTOR_ENTRY(meshops::Found find_nearest_among(std::span<const meshops::TreeData::Leaf> leaves,
                                                           const Vec3f& point_m, meshops::Index part))
 SL_DECLARE_VECTOR_ENTRY(meshops::Found find_hit(const meshops::TreeData& tree, const Vec3f& origin_m,
@@ -53,11 +61,10 @@ class TriangleTree {
   TriangleTree(std::span<const Vec3d> positions_m, std::span<const Face> faces,
                VectorTarget target = usable_vector_targets().front());
 
-  /// The nearest face of a part, or of any if `part` is kNone. The search may end at one within `enough_m`.
-  Index nearest(const Vec3d& point_m, Index part, double within_m, double enough_m = 0) const {
+  /// The nearest face of a part, or of any if `part` is kNone.
+  Index nearest(const Vec3d& point_m, Index part, double within_m, const Haste& haste = {}) const {
     return SL_VECTOR_ENTRY(target_, find_nearest)(data_, cast<float>(point_m - centre_m_), part,
-                                                  static_cast<float>(within_m + rounding_m_),
-                                                  static_cast<float>(enough_m))
+                                                  static_cast<float>(within_m + rounding_m_), haste)
         .face;
   }
   /// `direction` has unit length. The faces of the part `one_sided` are not hit from behind.
@@ -72,7 +79,6 @@ class TriangleTree {
 
  private:
   TreeData data_;
-  std::vector<Index> leaf_of_;
   Vec3d centre_m_;
   double rounding_m_ = 0;
   VectorTarget target_;

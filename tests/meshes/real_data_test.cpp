@@ -7,6 +7,7 @@
 #include "support/collector.h"
 #include "support/files.h"
 #include "support/mesh_oracle.h"
+#include "support/shapes.h"
 
 namespace scanlight::test {
 namespace {
@@ -55,38 +56,49 @@ INSTANTIATE_TEST_SUITE_P(Of, RealMesh,
                                          "formats/cubes_with_mirroring_and_pivot.fbx",
                                          "formats/milk_truck_draco/CesiumMilkTruck.gltf"));
 
-class RealScan : public testing::TestWithParam<const char*> {};
+/// The points of a cloud as the oracle takes them: each a triangle of a tenth of a millimetre.
+Mesh dots_at(const std::vector<Double3>& positions) {
+  Mesh dots;
+  for (const auto& [x, y, z] : positions) {
+    const auto first = static_cast<std::uint32_t>(dots.positions.size());
+    dots.positions.insert(dots.positions.end(), {{x, y, z}, {x + 1e-4, y, z}, {x, y + 1e-4, z}});
+    dots.triangles.push_back({first, first + 1, first + 2});
+  }
+  return dots;
+}
 
-TEST_P(RealScan, HasAColliderThatStaysNearItAndStopsABall) {
+TEST(RealScan, HasAColliderThatStaysNearItAndStopsABall) {
   SKIP_WITHOUT_SHARED_DATA();
-  const fs::path input = shared_path("data/points") / GetParam();
+  constexpr double kMedianSpacingM = 0.0343, kFloorM = -1.27, kBallRadiusM = 0.05;
+  const fs::path input = shared_path("data/points/room_scan1.pcd");
   Scene scene({.device = Device::cpu});
   scene.add_input(input);
   const auto [mesh, spacing_m] = make_collider(scene);
-  Mesh dots{.positions = read_whole(input).points.positions};
-  // The oracle takes triangles, so each point becomes one of a tenth of a millimetre.
-  const auto count = static_cast<std::uint32_t>(dots.positions.size());
-  for (std::uint32_t i = 0; i < count; ++i) {
-    const auto [x, y, z] = dots.positions[i];
-    dots.positions.insert(dots.positions.end(), {{x + 1e-4, y, z}, {x, y + 1e-4, z}});
-    dots.triangles.push_back({i, count + 2 * i, count + 2 * i + 1});
-  }
+  const std::vector<Double3> positions = read_whole(input).points.positions;
+  const Mesh dots = dots_at(positions);
   const MeshOracle points({&dots, 1}), collider({&mesh, 1});
+  Random random(1);
   double area_m2 = 0, near_m2 = 0;
   for (const auto& [a, b, c] : mesh.triangles) {
     const double own_m2 = length(io::area_normal(mesh.positions[a], mesh.positions[b], mesh.positions[c]));
-    const Vec3d centre_m = (to_vec(mesh.positions[a]) + to_vec(mesh.positions[b]) + to_vec(mesh.positions[c])) / 3;
-    area_m2 += own_m2, near_m2 += points.distance_m(centre_m) <= 2 * spacing_m ? own_m2 : 0;
+    const Vec3d on_edge_m =
+        to_vec(mesh.positions[b]) + (to_vec(mesh.positions[c]) - to_vec(mesh.positions[b])) * random.uniform();
+    const Vec3d sample_m =
+        to_vec(mesh.positions[a]) + (on_edge_m - to_vec(mesh.positions[a])) * std::sqrt(random.uniform());
+    area_m2 += own_m2, near_m2 += points.distance_m(sample_m) <= 2 * kMedianSpacingM ? own_m2 : 0;
   }
-  EXPECT_GT(near_m2 / area_m2, 0.99);
+  EXPECT_GT(near_m2 / area_m2, 0.95);
 
-  int met = 0, dropped = 0;
-  for (std::uint32_t i = 0; i < count; i += 17, ++dropped)
-    met += collider.distance_m(to_vec(dots.positions[i])) <= 1.5 * spacing_m ? 1 : 0;
-  EXPECT_GT(met, 0.99 * dropped);
+  std::vector<Vec3d> floor_m;
+  std::size_t missed = 0;
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    if (abs(positions[i][2] - kFloorM) < 0.08) floor_m.push_back(to_vec(positions[i]));
+    if (i % 17 == 0 && collider.distance_m(to_vec(positions[i])) > 1.5 * spacing_m) missed += 17;
+  }
+  EXPECT_GT(floor_m.size(), 10'000);
+  EXPECT_LT(collider.largest_distance_m(floor_m), kBallRadiusM);
+  EXPECT_LT(missed, positions.size() / 100);
 }
-
-INSTANTIATE_TEST_SUITE_P(Of, RealScan, testing::Values("room_scan1.pcd"));
 
 }  // namespace
 }  // namespace scanlight::test

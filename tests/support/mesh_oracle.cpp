@@ -38,12 +38,15 @@ double distance_to(const Corners& c, const Vec3d& p) {
 }
 
 double one_way_m(std::span<const Mesh> from, std::span<const Mesh> to, std::size_t count) {
+  constexpr std::size_t kRun = 4096;
   const MeshOracle oracle(to);
   const std::vector<Vec3d> samples_m = sample_densely(from, count);
-  std::vector<double> distances_m(samples_m.size());
-  tbb::parallel_for(std::size_t{0}, samples_m.size(),
-                    [&](std::size_t i) { distances_m[i] = oracle.distance_m(samples_m[i]); });
-  return std::ranges::max(distances_m);
+  std::vector<double> largest_m(ceil_div(samples_m.size(), kRun));
+  tbb::parallel_for(std::size_t{0}, largest_m.size(), [&](std::size_t i) {
+    largest_m[i] =
+        oracle.largest_distance_m(std::span(samples_m).subspan(i * kRun, min(kRun, samples_m.size() - i * kRun)));
+  });
+  return std::ranges::max(largest_m);
 }
 
 }  // namespace
@@ -70,29 +73,43 @@ MeshOracle::MeshOracle(std::span<const Mesh> meshes) : triangles_m_(triangles_of
   rtcAttachGeometry(scene, geometry);
   rtcReleaseGeometry(geometry);
   rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+  rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);
   rtcCommitScene(scene);
 }
 
-double MeshOracle::distance_m(const Vec3d& point_m) const {
+double MeshOracle::largest_distance_m(std::span<const Vec3d> points_m) const {
+  // A point with any triangle within the largest distance so far cannot raise it, so its search ends there.
   struct Search {
     const std::vector<Corners>& triangles_m;
     Vec3d point_m;
-    double least_m = kInfinity;
-  } search{triangles_m_, point_m - centre_m_};
+    double least_m = 0, largest_m = 0;
+    unsigned nearest = 0;
+
+    float radius_m() const {
+      return least_m <= largest_m ? 0 : static_cast<float>(least_m * 1.001 + 1e-6 * length(point_m));
+    }
+  } search{triangles_m_};
   const auto visit = [](RTCPointQueryFunctionArguments* arguments) {
     Search& own = *static_cast<Search*>(arguments->userPtr);
+    if (own.least_m <= own.largest_m) return false;
     const double distance_m = distance_to(own.triangles_m[arguments->primID], own.point_m);
     if (distance_m >= own.least_m) return false;
-    own.least_m = distance_m;
-    arguments->query->radius = static_cast<float>(distance_m * 1.001 + 1e-6 * length(own.point_m));
+    own.least_m = distance_m, own.nearest = arguments->primID;
+    arguments->query->radius = own.radius_m();
     return true;
   };
-  const Vec3f p = cast<float>(search.point_m);
-  RTCPointQuery query{p.x, p.y, p.z, 0, kInfinity};
-  RTCPointQueryContext context;
-  rtcInitPointQueryContext(&context);
-  rtcPointQuery(static_cast<RTCScene>(scene_.get()), &query, &context, visit, &search);
-  return search.least_m;
+  for (const Vec3d& point_m : points_m) {
+    search.point_m = point_m - centre_m_;
+    search.least_m = distance_to(triangles_m_[search.nearest], search.point_m);
+    if (search.least_m <= search.largest_m) continue;
+    const Vec3f p = cast<float>(search.point_m);
+    RTCPointQuery query{p.x, p.y, p.z, 0, search.radius_m()};
+    RTCPointQueryContext context;
+    rtcInitPointQueryContext(&context);
+    rtcPointQuery(static_cast<RTCScene>(scene_.get()), &query, &context, visit, &search);
+    search.largest_m = max(search.largest_m, search.least_m);
+  }
+  return search.largest_m;
 }
 
 double MeshOracle::range_m(const Vec3d& origin_m, const Vec3d& direction) const {

@@ -13,7 +13,8 @@ class MeshOracle {
  public:
   explicit MeshOracle(std::span<const Mesh> meshes);
 
-  double distance_m(const Vec3d& point_m) const;
+  double distance_m(const Vec3d& point_m) const { return largest_distance_m({&point_m, 1}); }
+  double largest_distance_m(std::span<const Vec3d> points_m) const;
   /// Infinite if it hits nothing.
   double range_m(const Vec3d& origin_m, const Vec3d& direction) const;
 

@@ -17,10 +17,11 @@ SL_HD Points fetch_points(const TreeData::Vectors& vectors, Run run) {
   return {fetch(vectors[0].data(), run), fetch(vectors[1].data(), run), fetch(vectors[2].data(), run)};
 }
 
-/// Measures are squared distances.
+/// Measures are squared distances, but far less for a face that is good enough to end the search.
 struct PointQuery {
   Points point;
   Index part;
+  float straight_m2 = 0;
 
   SL_HD Floats to_box(const Points& low, const Points& high) const {
     const Points outside = max(max(low - point, point - high), Points{});
@@ -36,8 +37,9 @@ struct PointQuery {
       to_edges = min(to_edges, dot(off, off));
       inside = min(inside, dot(cross(edge, from), normal));
     }
+    const Floats to_plane = square(dot(point - corners[0], normal)) / dot(normal, normal);
     const Floats squared = select(inside > 0.0F && dot(normal, normal) > 1e-30F,
-                                  square(dot(point - corners[0], normal)) / dot(normal, normal), to_edges);
+                                  select(to_plane < straight_m2, to_plane * 0x1p-12F, to_plane), to_edges);
     return part == meshops::kNone ? squared : select(parts == static_cast<int>(part), squared, Floats(kInfinity));
   }
 };
@@ -71,7 +73,7 @@ struct Search {
   const TreeData* tree;
   Query query;
   float least, enough;
-  Index face = meshops::kNone;
+  Index face = meshops::kNone, seen_leaf = meshops::kNone;
 
   SL_HD void visit_leaf(const TreeData::Leaf& leaf) {
     for (int first = 0; first < kWidth; first += kLanes) {
@@ -95,7 +97,8 @@ struct Search {
       put(measures.data(), Run{first}, values);
       open |= lane_bits(values < least) << first;
     }
-    while (open != 0 && least > enough) {
+    if (level == 0 && seen_leaf / kWidth == index) open &= ~(1U << seen_leaf % kWidth);
+    while (open != 0 && (least > enough || face == meshops::kNone)) {
       int next = std::countr_zero(open);
       for (std::uint32_t rest = open & (open - 1); rest != 0; rest &= rest - 1)
         next = measures[std::countr_zero(rest)] < measures[next] ? std::countr_zero(rest) : next;
@@ -108,9 +111,14 @@ struct Search {
 
 }  // namespace
 
-Found find_nearest(const TreeData& tree, const Vec3f& point_m, Index part, float within_m, float enough_m) {
-  Search<PointQuery> search{&tree, {cast<Floats>(point_m), part}, square(within_m), square(enough_m)};
-  search.visit(tree.levels.size() - 1, 0);
+Found find_nearest(const TreeData& tree, const Vec3f& point_m, Index part, float within_m,
+                   const meshops::Haste& haste) {
+  const auto squared = [](double length_m) { return static_cast<float>(square(length_m)); };
+  Search<PointQuery> search{
+      &tree, {cast<Floats>(point_m), part, squared(haste.straight_m)}, square(within_m), squared(haste.enough_m)};
+  if (haste.likely != meshops::kNone)
+    search.visit_leaf(tree.leaves[search.seen_leaf = tree.leaf_of_face[haste.likely]]);
+  if (search.least > search.enough || search.face == meshops::kNone) search.visit(tree.levels.size() - 1, 0);
   return {search.face, sqrt(search.least)};
 }
 
