@@ -10,3 +10,7 @@ scanlight_use_shared_headers(scanlight-bench-lidar)
 add_executable(scanlight-bench-reduce reduce.cpp)
 target_link_libraries(scanlight-bench-reduce PRIVATE sl_meshops sl_io_formats mesh_oracle)
 scanlight_use_shared_headers(scanlight-bench-reduce)
+
+add_executable(scanlight-bench-occlusion occlusion.cpp)
+target_link_libraries(scanlight-bench-occlusion PRIVATE sl_api test_support nlohmann_json::nlohmann_json)
+scanlight_use_shared_headers(scanlight-bench-occlusion)

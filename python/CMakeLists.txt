@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS core.cpp arrays.cpp light.cpp live.cpp mesh_tools.cpp sensors.cpp
-                    viewer.cpp)
+                    viewer.cpp visibility.cpp)
 target_link_libraries(_core PRIVATE scanlight)
 target_compile_definitions(_core PRIVATE SCANLIGHT_VERSION="${PROJECT_VERSION}")
 

@@ -58,4 +58,6 @@ void bind_viewer(nb::module_& module);
 /// Adds cameras, lidars, trajectories and rigs, and the functions of a scene that take them.
 void bind_sensors(nb::module_& module, nb::class_<Scene>& scene);
 
+void bind_visibility(nb::module_& module, nb::class_<Scene>& scene, nb::class_<ViewStats>& stats);
+
 }  // namespace scanlight::python

@@ -62,8 +62,8 @@ void bind_scene(nb::module_& module) {
       .value("srgb8", ColorFormat::srgb8)
       .value("linear", ColorFormat::linear)
       .value("none", ColorFormat::none);
-  nb::class_<ViewStats>(module, "ViewStats")
-      .def_ro("points", &ViewStats::points)
+  nb::class_<ViewStats> stats(module, "ViewStats");
+  stats.def_ro("points", &ViewStats::points)
       .def_ro("splats", &ViewStats::splats)
       .def_ro("triangles", &ViewStats::triangles)
       .def_ro("pixel_error", &ViewStats::pixel_error);
@@ -93,6 +93,7 @@ void bind_scene(nb::module_& module) {
   nb::class_<Scene> scenes(module, "Scene");
   bind_sensors(module, scenes);
   bind_light(module, scenes);
+  bind_visibility(module, scenes, stats);
   scenes.def(nb::init<const Resources&>(), Released())
       .def("add", &Scene::add, nb::arg(), nb::arg(), nb::arg().none(), Released())
       .def(

@@ -1,4 +1,4 @@
-add_library(test_support STATIC support/reference.cpp support/shapes.cpp)
+add_library(test_support STATIC support/reference.cpp support/sampling.cpp support/shapes.cpp)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC sl_math)
 scanlight_use_shared_headers(test_support)
@@ -9,7 +9,7 @@ target_link_libraries(mesh_oracle PUBLIC test_support PRIVATE embree)
 scanlight_use_shared_headers(mesh_oracle)
 
 file(GLOB render_tests CONFIGURE_DEPENDS render/*.cpp)
-scanlight_test(render SOURCES ${render_tests} LINKS sl_api sl_checked test_support LABELS unit)
+scanlight_test(render SOURCES ${render_tests} LINKS sl_api sl_checked test_support embree LABELS unit)
 
 file(GLOB sensor_tests CONFIGURE_DEPENDS sensors/*.cpp)
 scanlight_test(sensors SOURCES ${sensor_tests} render/backends.cpp LINKS sl_api sl_checked test_support embree LABELS unit)

@@ -17,6 +17,8 @@ GROUPS = [
         _core.ObjectSettings(),
     ),
     ("Lights", "Keys of an item under `lights`, or in `Scene.lights`.", _core.Light()),
+    ("Cells and portals", "Keys of an item under `cells` or `portals`, and likewise in a `Scene`.", _core.Portal()),
+    ("Visible sets", "Options of `bake --visibility`, keywords of `Scene.bake_visibility`.", _core.ViewCells()),
     (
         "Lidar",
         "Options of `lidar`, keys of a sensor, keywords of `Lidar.load` and `Scene.scan`. "

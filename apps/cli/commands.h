@@ -22,7 +22,10 @@ struct Arguments {
   Paths inputs;
   std::filesystem::path output, depth, range, normals, labels, filled, stats, cameras, sensor, trajectory, report;
   std::filesystem::path ambient_occlusion, surfels;
-  bool light = false;
+  std::filesystem::path culled;
+  Given<Shot> observer;
+  Given<ViewCells> view_cells;
+  bool light = false, visibility = false;
   bool json = false, quiet = false, with_collider = false, no_browser = false;
   Given<Resources> resources;
   Given<LoadSettings> load;

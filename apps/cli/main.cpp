@@ -57,6 +57,17 @@ class Grammar {
             "--cameras", arguments_.cameras,
             "A COLMAP model, transforms.json or cameras.json. Each output is then a folder, or a name with {} in it.")
         ->type_name("FILE");
+    render->add_option("--culled", arguments_.culled, "What the camera draws and leaves out, seen from elsewhere: .png or .jpg.")
+        ->type_name("FILE");
+    for (const std::string name : {"eye", "target"}) {
+      const auto take = [this, name](const std::string& text) {
+        arguments_.observer.texts.emplace_back(name, text);
+        arguments_.observer.over();
+      };
+      render->add_option_function<std::string>("--culled-" + name, take, fmt::format("The {} of that picture. Default: it frames the scene.", name))
+          ->type_name("X,Y,Z")
+          ->needs("--culled");
+    }
     add_settings(*render, "Camera", arguments_.shot);
     add_settings(*render, "Picture", arguments_.settings);
 
@@ -114,6 +125,8 @@ class Grammar {
     bake->add_option("--surfels", arguments_.surfels, "Write the lit surfels.")->type_name("FILE.ply");
     bake->add_option("-o,--output", arguments_.output, "Export the objects that take light, with it in their colours.")
         ->type_name("FILE");
+    bake->add_flag("--visibility", arguments_.visibility, "Store what may be seen from each cell of a grid.");
+    add_settings(*bake, "View cells", arguments_.view_cells);
     add_settings(*bake, "Picture", arguments_.settings);
   }
 

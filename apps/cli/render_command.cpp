@@ -89,8 +89,14 @@ std::vector<PosedCamera> named_cameras(const Arguments& arguments) {
 
 Json stats_of(const PosedCamera& view, const Frame& frame) {
   const ViewStats& drawn = frame.views.front();
+  Json culled;
+  for (int i = 0; i < kCullers; ++i) {
+    const auto [objects, pages, clusters] = drawn.culled[i];
+    culled[to_string(static_cast<Culler>(i))] = {{"objects", objects}, {"pages", pages}, {"clusters", clusters}};
+  }
   return {{"ms", frame.milliseconds},
           {"drawn", {{"points", drawn.points}, {"splats", drawn.splats}, {"triangles", drawn.triangles}}},
+          {"culled", culled},
           {"pixel_error", drawn.pixel_error},
           {"passes", frame.passes},
           {"pages_read", frame.pages_read},
@@ -111,6 +117,11 @@ std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments) {
 void run_render(const Arguments& arguments) {
   const std::vector<Wanted> wanted = wanted_outputs(arguments);
   check_folder(arguments.stats);
+  if (!arguments.culled.empty()) {
+    if (!arguments.cameras.empty()) throw UsageError("--culled shows the culling of one camera, so --cameras cannot be given.");
+    if (color_format_for(arguments.culled) != ColorFormat::srgb8) throw UsageError("--culled takes a .png or .jpg file.");
+    check_folder(arguments.culled);
+  }
   Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(wanted.front().path),
                   !arguments.depth.empty(),
                   !arguments.normals.empty(),

@@ -108,7 +108,8 @@ class SCANLIGHT_API Scene {
                        const std::optional<Settings>& settings = {}) const;
 
   /// Finds the pages that may be seen from each cell of a grid, writes them to a file, and uses them from now on.
-  VisibilityReport bake_visibility(const std::filesystem::path& path, const ViewCells& cells = {},
+  /// By default the file lies beside the first input, where add_input() finds it.
+  VisibilityReport bake_visibility(const std::filesystem::path& path = {}, const ViewCells& cells = {},
                                    const Progress& progress = {});
   /// Uses such a file for as long as the scene is as it was then, and says whether it is now.
   bool load_visibility(const std::filesystem::path& path);

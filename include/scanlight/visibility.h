@@ -1,6 +1,7 @@
 // Cells and portals, visible sets, and asking what may be seen. docs/visibility.md introduces them.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -37,7 +38,8 @@ struct VisibilityReport {
   Double3 cell_size{};
   std::uint64_t pages = 0;
   double mean_visible_share = 0;  ///< Of the pages, over the cells.
-  std::uint64_t bytes = 0;        ///< Of the file.
+  std::uint64_t bytes = 0;
+  std::filesystem::path file;
 };
 
 }  // namespace scanlight

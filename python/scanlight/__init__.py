@@ -8,10 +8,12 @@ from scanlight._frame import Frame
 from scanlight._lidar import Hits, Lidar, Sweep
 from scanlight._live import LiveSplats
 from scanlight._mesh_tools import Collider, MeshData, Proxy, ReducedMesh, collider, lod, proxy, reduce
+from scanlight._object import Object
 from scanlight._outputs import DeviceArray
 from scanlight._rig import Trajectory
-from scanlight._scene import Object, Scene
+from scanlight._scene import Scene
 from scanlight._viewer import Viewer
+from scanlight._visibility import VisibleSet
 
 __all__ = [
     "Asset",
@@ -37,6 +39,7 @@ __all__ = [
     "Trajectory",
     "UsageError",
     "Viewer",
+    "VisibleSet",
     "__version__",
     "collider",
     "import_asset",

@@ -78,11 +78,16 @@ class Frame:
 
     @property
     def stats(self) -> dict[str, Any]:
-        """The time and work of the call, with a batch's `drawn` summed and its largest `pixel_error`."""
+        """The time and work of the call, with a batch's counts summed and its largest `pixel_error`."""
         core, views = self._core, self._core.views
+        culled = [view.culled for view in views]
         return {
             "ms": core.milliseconds,
             "drawn": {kind: sum(getattr(view, kind) for view in views) for kind in ("points", "splats", "triangles")},
+            "culled": {
+                culler: {level: sum(one[culler][level] for one in culled) for level in levels}
+                for culler, levels in culled[0].items()
+            },
             "pixel_error": max(view.pixel_error for view in views),
             "passes": core.passes,
             "pages_read": core.pages_read,

@@ -1,4 +1,4 @@
-"""Scenes and their objects."""
+"""Scenes."""
 
 import pathlib
 import sys
@@ -14,9 +14,11 @@ from scanlight._assets import Asset, Path
 from scanlight._camera import Camera
 from scanlight._frame import Frame, output_kinds
 from scanlight._lidar import IMAGES, Hits, Lidar, Sweep, as_lidar
+from scanlight._object import Object
 from scanlight._outputs import lend
 from scanlight._rig import Stations, Trajectory, as_trajectory, sensor_from_core, sensor_to_core
 from scanlight._viewer import Viewer
+from scanlight._visibility import Visibility
 
 
 def _light_report(report: _core.LightReport) -> dict[str, Any]:
@@ -24,56 +26,7 @@ def _light_report(report: _core.LightReport) -> dict[str, Any]:
     return {"ms": report.milliseconds, **{name: getattr(report, name) for name in names}}
 
 
-class Object(_settings.SettingsAsAttributes):
-    """An asset's place in a scene. Its settings, such as `label` or `position`, are attributes."""
-
-    __slots__ = ("_core",)
-
-    def __init__(self, core: _core.Object) -> None:
-        self._core = core
-
-    def _read(self) -> _core.ObjectSettings:
-        return self._core.settings()
-
-    def _write(self, group: _core.ObjectSettings) -> None:
-        self._core.set_settings(group)
-
-    @property
-    def asset(self) -> Asset:
-        return Asset(self._core.asset())
-
-    @property
-    def pose(self) -> NDArray[np.float64]:
-        """world_from_object, [4, 4]. What is read is a copy that cannot be written to: assign a whole pose."""
-        pose = np.array(self._core.pose())
-        pose.flags.writeable = False
-        return pose
-
-    @pose.setter
-    def pose(self, pose: ArrayLike) -> None:
-        self._core.set_pose(shaped("pose", pose, float, 4, 4).tolist())
-
-    @property
-    def trajectory(self) -> Trajectory | None:
-        """It takes the place of the position; the rotation and scale apply first. A file's name may be assigned."""
-        core = self._core.trajectory()
-        return None if core is None else Trajectory._from_core(core)
-
-    @trajectory.setter
-    def trajectory(self, trajectory: Trajectory | Path | None) -> None:
-        self._core.set_trajectory(None if trajectory is None else as_trajectory(trajectory)._core)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Object) and self._core.identity() == other._core.identity()
-
-    def __hash__(self) -> int:
-        return self._core.identity()
-
-    def __repr__(self) -> str:
-        return f"<scanlight.Object of {self._core.asset().name()!r}>"
-
-
-class Scene(_settings.SettingsAsAttributes):
+class Scene(Visibility, _settings.SettingsAsAttributes):
     """Objects, settings and the device that renders them. Its settings, such as `pixel_error`, are attributes.
 
     Inputs are what the command line takes, scene files included. Keywords are resources and settings.
@@ -132,11 +85,7 @@ class Scene(_settings.SettingsAsAttributes):
 
     @lights.setter
     def lights(self, lights: Iterable[Mapping[str, object]]) -> None:
-        groups = []
-        for settings in lights:
-            groups.append(_core.Light())
-            _settings.apply(settings, groups[-1])
-        self._core.set_lights(groups)
+        self._core.set_lights(_settings.groups(_core.Light, lights))
 
     @property
     def up(self) -> str:

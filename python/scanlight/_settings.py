@@ -70,6 +70,14 @@ def apply(values: Mapping[str, object], *groups: _Group) -> None:
         group.set(name, _to_text(value, _table(type(group))[name]))
 
 
+def groups[Group: _Group](kind: type[Group], items: Iterable[Mapping[str, object]]) -> list[Group]:
+    made = []
+    for settings in items:
+        made.append(kind())
+        apply(settings, made[-1])
+    return made
+
+
 class SettingsAsAttributes(ABC):
     """Makes a group of settings readable and writable as attributes."""
 

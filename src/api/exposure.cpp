@@ -49,11 +49,13 @@ double turn_of(const Mat3d& m) {
 
 class Exposure {
  public:
-  Exposure(Scene::State& scene, const Camera& camera, const Settings& settings, bool wait_for_pages, Frame& frame)
+  Exposure(Scene::State& scene, const Camera& camera, const Settings& settings, bool wait_for_pages, Inquiry* inquiry,
+           Frame& frame)
       : scene_(scene),
         camera_(camera),
         settings_(settings),
         wait_for_pages_(wait_for_pages),
+        inquiry_(inquiry),
         frame_(frame),
         lens_(to_lens(camera, settings.supersample)) {}
   Exposure(const Exposure&) = delete;
@@ -131,7 +133,8 @@ class Exposure {
          .splat_budget = settings_.splat_budget ? std::optional(*settings_.splat_budget / parts) : std::nullopt,
          .supersample = settings_.supersample,
          .pictures = out,
-         .wait_for_pages = wait_for_pages_});
+         .wait_for_pages = wait_for_pages_,
+         .inquiry = inquiry_});
     frame_.passes += result.passes;
     frame_.pages_read += result.pages_read;
     frame_.pages_pending += result.pages_pending;
@@ -191,7 +194,7 @@ class Exposure {
       double most = max(travel_m / kTravelM, turn * max(camera_.fx, camera_.fy) / kStepPx);
       for (const Object& object : scene_.movers()) {
         const Object::State& state = object.state();
-        if (!state.settings.visible_to.camera) continue;
+        if (!state.visible_to().camera) continue;
         const Box3d box_m =
             Affine3d{state.trajectory_from_object * state.data().scale} * state.data().paged->info().bounds_m;
         const auto [moved_m, turned] = change(state.trajectory->state());
@@ -265,6 +268,7 @@ class Exposure {
   const Camera& camera_;
   const Settings& settings_;
   bool wait_for_pages_;
+  Inquiry* inquiry_;
   Frame& frame_;
   Lens lens_;
   LightCache *light_ = nullptr, *occlusion_ = nullptr;
@@ -274,7 +278,7 @@ class Exposure {
 }  // namespace
 
 Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, const Stations& stations,
-             const Outputs& outputs, const Settings& settings) {
+             const Outputs& outputs, const Settings& settings, Inquiry* inquiry) {
   check(settings);
   const int count = static_cast<int>(stations.world_from_cameras.size());
   if (count == 0) fail_usage("a batch needs at least one pose.");
@@ -289,7 +293,7 @@ Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, c
   scene->camera = camera;
   use_panorama(*scene, settings);
   Frame frame{.views = std::vector<ViewStats>(count)};
-  Exposure exposure(*scene, camera, settings, outputs.wait_for_pages, frame);
+  Exposure exposure(*scene, camera, settings, outputs.wait_for_pages, inquiry, frame);
   const auto place = [&]<class T>(bool wanted, Pictures& pictures, Content content, int channels, T /*sample*/) -> T* {
     if (!wanted) return nullptr;
     pictures = {count, camera.height, camera.width, channels, content, static_cast<SampleType>(sizeof(T) / 2)};

@@ -13,6 +13,6 @@ struct Stations {
 
 /// Renders through any lens and shutter.
 Frame expose(const std::shared_ptr<Scene::State>& scene, const Camera& camera, const Stations& stations,
-             const Outputs& outputs, const Settings& settings);
+             const Outputs& outputs, const Settings& settings, Inquiry* inquiry = nullptr);
 
 }  // namespace scanlight

@@ -15,6 +15,21 @@ std::optional<Grid> grid_of(const Georeference& georeference) {
   return Grid{to_vec(georeference.grid->offset) * unit_m, abs(to_vec(georeference.grid->scale) * unit_m)};
 }
 
+/// For a node that is named as a cell or a portal: the box of its meshes, or else a cube of side 2, as modellers draw a
+/// node that has none.
+std::optional<Zone> zone_of(const io::Model& model, const io::Model::Node& node) {
+  constexpr std::string_view kCell = "sl_cell_", kPortal = "sl_portal_";
+  const bool is_portal = node.name.starts_with(kPortal);
+  if (!is_portal && !node.name.starts_with(kCell)) return std::nullopt;
+  Box3d box;
+  for (const int mesh : node.meshes) {
+    for (const Double3& position : model.meshes[mesh].positions) box.extend(to_vec(position));
+  }
+  if (!(length(box.size()) < 1e15)) box = {{-1, -1, -1}, {1, 1, 1}};
+  return Zone{
+      node.name.substr(is_portal ? kPortal.size() : kCell.size()), is_portal, {{}, box.centre()}, box.size() / 2.0};
+}
+
 }  // namespace
 
 io::ReadOptions read_options(const LoadSettings& settings) {
@@ -122,7 +137,11 @@ void Intake::add(io::Model model) {
     if (above) {
       above = *above * node.parent_from_node;
       if (node.light) info_.lights.push_back(transformed(*node.light, *above));
-      for (const int mesh : node.meshes) placed_.push_back({&kept.meshes[mesh], *above});
+      if (const std::optional<Zone> zone = zone_of(kept, node)) {
+        if (abs(determinant(above->linear)) > 0) info_.zones.push_back(zone->transformed(*above));
+      } else {
+        for (const int mesh : node.meshes) placed_.push_back({&kept.meshes[mesh], *above});
+      }
     }
     asset_from_node.push_back(above);
   }

@@ -1,6 +1,6 @@
 // A scene keeps its World between frames, so that a frame costs nothing for the objects that did not change.
 
-#include "api/scene_state.h"
+#include "api/sight.h"
 
 namespace scanlight {
 
@@ -23,6 +23,7 @@ void Scene::State::update_world(const Settings& with) {
   if (!looks_hold || with.clip_box) {
     describe_world(with, world);
     has_shadows = describe_casters(with, world, casters);
+    world.sightlines = find_sightlines(*this, with);
     described = {with, *edits, up(with)};
     return;
   }
@@ -34,6 +35,7 @@ void Scene::State::update_world(const Settings& with) {
     one->note_change(true);
   }
   describe_lights(world, last->up);
+  if (world.sightlines || sight().sets_are_stale) world.sightlines = find_sightlines(*this, with);
   described = {with, *edits, last->up};
 }
 

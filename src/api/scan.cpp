@@ -50,7 +50,7 @@ ScanResult run(State& scene, const Settings& settings, ScanRequest request, RayS
   std::vector<RayObject> objects;
   for (const Object& object : scene.objects) {
     const Object::State& state = object.state();
-    if (!state.settings.visible_to.lidar) continue;
+    if (!state.visible_to().lidar) continue;
     RayObject& seen = objects.emplace_back(scene.lidar_instance(state, settings, up));
     if (!state.trajectory) continue;
     seen.track = &state.trajectory->state();

@@ -4,7 +4,7 @@
 
 #include "api/bleeding.h"
 #include "api/scene_file.h"
-#include "api/scene_state.h"
+#include "api/sight.h"
 #include "base/fail.h"
 #include "base/file.h"
 #include "base/names.h"
@@ -96,7 +96,10 @@ Object Scene::add(const Asset& asset, const ObjectSettings& settings, const std:
 
 std::vector<Object> Scene::add_input(const std::filesystem::path& input, const LoadSettings& settings,
                                      const Progress& progress) {
-  if (objects().empty()) set_light_file(baked_file_for(input, kLightFormat));
+  if (const std::scoped_lock lock(*state_->mutex); state_->objects.empty()) {
+    set_light_file(baked_file_for(input, kLightFormat));
+    state_->sight().use_file(baked_file_for(input, kVisibilityFormat));
+  }
   if (!is_scene_file(input)) return {add(load(input, settings, state_->resources, progress))};
   const std::scoped_lock lock(*state_->mutex);
   const SceneFile file = read_scene_file(input, {state_->settings, state_->shot}, settings);
@@ -117,6 +120,8 @@ std::vector<Object> Scene::add_input(const std::filesystem::path& input, const L
   state_->shot = file.shot;
   if (before.empty()) state_->first_file = std::filesystem::absolute(input), state_->first_reading = settings;
   state_->lights.insert(state_->lights.end(), file.lights.begin(), file.lights.end());
+  std::ranges::copy(file.cells, std::back_inserter(state_->sight().cells));
+  std::ranges::copy(file.portals, std::back_inserter(state_->sight().portals));
   return {state_->objects.begin() + std::ssize(before), state_->objects.end()};
 }
 
@@ -191,6 +196,10 @@ std::vector<std::string> Scene::notes() const {
       note(fmt::format("The scene has {} up, but a guess never turns an object.", name_of(scene_up)));
   }
   if (state_->bleeding && !state_->bleeding->note.empty()) notes.push_back(state_->bleeding->note);
+  if (const SightState& sight = state_->sight(); sight.sets_are_stale) {
+    notes.push_back(
+        fmt::format("{}: The scene has changed since this was baked, so it is not used.", sight.sets_file.string()));
+  }
   return notes;
 }
 

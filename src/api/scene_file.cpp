@@ -8,6 +8,7 @@
 #include <set>
 
 #include "api/rig.h"
+#include "api/visibility_settings.h"
 #include "base/fail.h"
 #include "base/file.h"
 
@@ -41,11 +42,11 @@ class Parser {
         if (!value.IsSequence()) reject(key, "objects must be a list, each item starting with `- file:`.");
         for (const YAML::Node& object : value) scene.objects.push_back(read_object(object, load));
       } else if (key.Scalar() == "lights") {
-        if (!value.IsSequence()) reject(key, "lights must be a list, each item starting with `- position:`.");
-        for (const YAML::Node& keys : value) {
-          Light& light = scene.lights.emplace_back();
-          for_each_key(keys, [&](const YAML::Node& name, const YAML::Node& item) { assign(name, item, {}, light); });
-        }
+        read_list(key, value, "position", scene.lights, check<Light>);
+      } else if (key.Scalar() == "cells") {
+        read_list(key, value, "name", scene.cells, [](const RoomCell& cell) { check_zone(cell); });
+      } else if (key.Scalar() == "portals") {
+        read_list(key, value, "name", scene.portals, [](const Portal& portal) { check_zone(portal); });
       } else if (key.Scalar() == "camera") {
         read_shot(value, scene.shot);
       } else if (key.Scalar() == "sensors") {
@@ -55,7 +56,7 @@ class Parser {
           at(keys, [&] { check_rig(scene.sensors); });
         }
       } else {
-        assign(key, value, {"objects", "lights", "camera", "sensors"}, scene.settings);
+        assign(key, value, {"objects", "lights", "camera", "sensors", "cells", "portals"}, scene.settings);
       }
     });
     if (scene.objects.empty()) fail_in(path_, "has no objects. List its files under `objects`.");
@@ -95,6 +96,19 @@ class Parser {
       if (!seen.insert(item.first.Scalar()).second)
         reject(item.first, fmt::format("{} is given twice.", item.first.Scalar()));
       if (item.first.Scalar() != "<<") visit(item.first, item.second);
+    }
+  }
+
+  /// Of items that are each one group of settings.
+  template <class Group, class Check>
+  void read_list(const YAML::Node& key, const YAML::Node& list, std::string_view usual_key, std::vector<Group>& items,
+                 const Check& check_item) const {
+    if (!list.IsSequence())
+      reject(key, fmt::format("{} must be a list, each item starting with `- {}:`.", key.Scalar(), usual_key));
+    for (const YAML::Node& keys : list) {
+      Group& item = items.emplace_back();
+      for_each_key(keys, [&](const YAML::Node& name, const YAML::Node& value) { assign(name, value, {}, item); });
+      at(keys, [&] { check_item(item); });
     }
   }
 

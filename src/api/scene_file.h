@@ -3,6 +3,7 @@
 
 #include "scanlight/asset.h"
 #include "scanlight/rig.h"
+#include "scanlight/visibility.h"
 
 namespace scanlight {
 
@@ -20,6 +21,8 @@ struct SceneFile {
   std::vector<Entry> objects;
   std::vector<Light> lights;
   std::vector<Sensor> sensors;
+  std::vector<RoomCell> cells;
+  std::vector<Portal> portals;
 };
 
 /// What the file does not set stays as in `start` and, for each object, as in `load`, whose up axis is not passed on.

@@ -50,6 +50,10 @@ struct Object::State {
     if (trajectory) place(trajectory->state().at(time_s, later_s) * Affine3d{trajectory_from_object});
   }
 
+  /// A virtual occluder is seen by nothing.
+  Visibility visible_to() const {
+    return settings.occluder == OccluderUse::unseen ? Visibility{false, false, false} : settings.visible_to;
+  }
   const Asset::State& data() const { return asset.state(); }
   /// Nothing if its up axis is only a guess.
   std::optional<Axis> stated_up() const {

@@ -54,7 +54,9 @@ class Writer {
   std::string text_of(const SceneFile& scene) {
     out_ << YAML::BeginMap;
     put_list("objects", scene.objects, &Writer::put_object);
-    put_list("lights", scene.lights, &Writer::put_light);
+    put_list("lights", scene.lights, &Writer::put_item<Light>);
+    put_list("cells", scene.cells, &Writer::put_item<RoomCell>);
+    put_list("portals", scene.portals, &Writer::put_item<Portal>);
     put_list("sensors", scene.sensors, &Writer::put_sensor);
     put_changes(scene.settings);
     if (!changed_settings(scene.shot).empty()) put_camera(scene.shot);
@@ -96,7 +98,10 @@ class Writer {
   }
 
   void put_camera(const Shot& shot) { out_ << "camera" << YAML::BeginMap, put_changes(shot), out_ << YAML::EndMap; }
-  void put_light(const Light& light) { put_changes(light); }
+  template <class Group>
+  void put_item(const Group& item) {
+    put_changes(item);
+  }
 
   void put_object(const SceneFile::Entry& entry) {
     put_file("file", entry.file);
@@ -150,7 +155,7 @@ SceneFile to_scene_file(const Scene& scene) {
   const Scene::State& state = scene.state();
   const std::scoped_lock lock(*state.mutex);
   if (state.objects.empty()) fail_usage("the scene has no objects to save.");
-  SceneFile file{state.settings, state.shot, {}, state.lights, state.sensors};
+  SceneFile file{state.settings, state.shot, {}, state.lights, state.sensors, scene.cells(), scene.portals()};
   for (const Object& object : state.objects) {
     const Asset::State& data = object.state().data();
     const std::optional<Trajectory> trajectory = object.trajectory();

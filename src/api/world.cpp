@@ -208,7 +208,7 @@ void Scene::State::describe_world(const Settings& with, World& out) const {
   out.instances.clear();
   for (int i = 0; i < std::ssize(objects); ++i) {
     const Object::State& state = objects[i].state();
-    if (!state.settings.visible_to.camera) continue;
+    if (!state.visible_to().camera) continue;
     const Appearance appearance = appearance_of(state.data().paged->info(), state.settings, with);
     out.instances.emplace_back(instance_of(state, with, axis, appearance)).object = i;
   }
@@ -262,7 +262,7 @@ bool Scene::State::describe_casters(const Settings& with, const World& seen, Wor
   for (int i = 0; i < std::ssize(objects); ++i) {
     const Object::State& state = objects[i].state();
     const AssetInfo& info = state.data().paged->info();
-    if (!state.settings.visible_to.shadow || state.asset.count() == 0) continue;
+    if (!state.visible_to().shadow || state.asset.count() == 0) continue;
     out.instances.emplace_back(instance_of(state, with, axis, caster_appearance(info, state.settings, with))).object =
         i;
   }

@@ -57,6 +57,16 @@ std::string encode_info(const AssetInfo& info) {
                                 {"inner_angle", light.inner_angle},
                                 {"outer_angle", light.outer_angle}});
   }
+  for (const Zone& zone : info.zones) {
+    const auto& [axes, centre_m] = zone.frame;
+    object["zones"].push_back({{"name", zone.name},
+                               {"portal", zone.is_portal},
+                               {"x", to_array(axes.x)},
+                               {"y", to_array(axes.y)},
+                               {"z", to_array(axes.z)},
+                               {"centre", to_array(centre_m)},
+                               {"half", to_array(zone.half_m)}});
+  }
   return object.dump(-1, ' ', false, json::error_handler_t::replace);
 }
 
@@ -87,6 +97,10 @@ std::optional<AssetInfo> decode_info(std::string_view text) {
       info.lights.push_back({*type, light.at("position"), light.at("direction"), light.at("color"),
                              light.at("intensity"), range > 0 ? std::optional(range) : std::nullopt,
                              light.at("inner_angle"), light.at("outer_angle")});
+    }
+    for (const json& zone : object.value("zones", json::array())) {
+      const Mat3d axes{vec_at(zone, "x"), vec_at(zone, "y"), vec_at(zone, "z")};
+      info.zones.push_back({zone.at("name"), zone.at("portal"), {axes, vec_at(zone, "centre")}, vec_at(zone, "half")});
     }
     if (info.count > 0 && !grid_fits(info)) return std::nullopt;
     return info;

@@ -12,26 +12,22 @@ inline bool is_ordered_by_slab(Technique technique) {
   return technique == Technique::triangles || technique == Technique::splats;
 }
 
-/// With room for rounding, so that none of the pages within comes out nearer.
 inline Footprint footprint_of(const Lens& lens, const Affine3d& world_from_camera, const ObjectTree::Bounds& bounds) {
-  CameraBox box = box_in_camera(bounds.box_m, world_from_camera);
-  box.margin_m =
-      1.001F * bounds.reach_m + 2e-5F * (length(box.centre_m) + static_cast<float>(length(bounds.box_m.size())));
-  return lens.bound(box, bounds.reach_px);
+  return lens.bound(box_in_camera(bounds, world_from_camera), bounds.reach_px);
 }
 
 class PageWalk::Descent {
  public:
   /// Branches in the slabs from `end` on are left for later.
-  Descent(const PageWalk& walk, int end, const Occlusion& occlusion, const PageFilter& filter, Findings& found)
+  Descent(const PageWalk& walk, int end, const Sieve& sieve, Findings& found)
       : survey_(walk.survey_),
         lens_(walk.lens_),
         tree_(survey_.world->tree(walk.technique_)),
         end_m_(walk.slabs_.start_m(end)),
-        occlusion_(occlusion),
-        filter_(filter),
+        occlusion_(sieve.occlusion),
+        filter_(sieve.filter),
         found_(found),
-        needs_footprints_(end_m_ < kInfinity || !occlusion.empty()),
+        needs_footprints_(end_m_ < kInfinity || !occlusion_.empty()),
         needs_depths_(needs_footprints_ || is_ordered_by_slab(walk.technique_)) {}
 
   /// Calls take(instance, wholly_in_view) for those under a node that are due.

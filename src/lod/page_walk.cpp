@@ -29,12 +29,12 @@ bool PageWalk::add_view(int view) {
   return !footprint_of(lens_, survey_.viewpoints[view].world_from_camera, root.bounds).rect.empty();
 }
 
-std::span<const PageWalk::Branch> PageWalk::open(int end, const Occlusion& occlusion, const PageFilter& filter) {
+std::span<const PageWalk::Branch> PageWalk::open(int end, const Sieve& sieve) {
   // Objects are placed in parallel, so first the tree gives up those that are due.
   branches_.clear();
   const auto descent_of = [&](Findings& findings) {
     findings.culled.resize(culled.size());
-    return Descent(*this, end, occlusion, filter, findings);
+    return Descent(*this, end, sieve, findings);
   };
   const Descent trees = descent_of(findings_.local());
   int placements = static_cast<int>(survey_.placements.size());
@@ -93,9 +93,9 @@ PageUse PageWalk::use_of(const Branch& page) {
           page.footprint.far_m};
 }
 
-void PageWalk::finish(const Occlusion& occlusion, const PageFilter& filter) {
+void PageWalk::finish(const Sieve& sieve) {
   if (waiting_.empty()) return;
-  for (const Branch& page : open(Slabs::kEnd, occlusion, filter)) uses.push_back(use_of(page));
+  for (const Branch& page : open(Slabs::kEnd, sieve)) uses.push_back(use_of(page));
 }
 
 double PageWalk::clusters_between(int first, int end) const {
@@ -110,7 +110,7 @@ double PageWalk::clusters_between(int first, int end) const {
   return clusters;
 }
 
-float PageWalk::advance(double clusters, const Occlusion& occlusion, const PageFilter& filter) {
+float PageWalk::advance(double clusters, const Sieve& sieve) {
   const int first = next_slab_;
   const auto fits = [&](int end) { return clusters_between(first, end) <= clusters; };
   while (next_slab_ < Slabs::kEnd) {
@@ -122,16 +122,16 @@ float PageWalk::advance(double clusters, const Occlusion& occlusion, const PageF
     }
     next_slab_ = due;
     if (due == Slabs::kEnd) break;
-    const bool has_begun = clusters_between(first, due) > 0;
-    const std::span<const Branch> pages = open(due + 1, occlusion, filter);
-    for (const Branch& page : pages) unpassed_.push_back(use_of(page));
-    if (has_begun && !pages.empty() && !fits(due + 1)) {
-      // The little that this wave has may well hide them.
-      unpassed_.resize(unpassed_.size() - pages.size());
+    const double so_far = clusters_between(first, due);
+    const std::span<const Branch> pages = open(due + 1, sieve);
+    double more = 0;
+    for (const Branch& page : pages) more += use_of(page).info().cluster_count;
+    if (so_far > 0 && !pages.empty() && so_far + more > clusters) {
+      // The little that this wave has may well spare us loading them.
       waiting_[due].assign(pages.begin(), pages.end());
       break;
     }
-    uses.insert(uses.end(), unpassed_.end() - std::ssize(pages), unpassed_.end());
+    for (const Branch& page : pages) unpassed_.push_back(uses.emplace_back(use_of(page)));
     ++next_slab_;
   }
   passed_ += clusters_between(first, next_slab_);

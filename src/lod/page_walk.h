@@ -29,6 +29,12 @@ struct Viewpoint {
 /// Whether any of some pages of an instance may be seen from a view. Empty if all may.
 using PageFilter = std::function<bool(int view, const Instance& instance, const IndexRun& pages)>;
 
+/// What a walk leaves out, besides what is out of view.
+struct Sieve {
+  Occlusion occlusion;
+  PageFilter filter;
+};
+
 /// What the walks of one batch share.
 struct Survey {
   Residency* residency = nullptr;  ///< If it does not wait in this frame, views keep to the pages that it has.
@@ -62,9 +68,9 @@ class PageWalk {
   /// Puts a view of the survey at the start of the walk. False if it sees none of the technique's objects.
   bool add_view(int view);
   /// Takes the walk to its end.
-  void finish(const Occlusion& occlusion = {}, const PageFilter& filter = {});
+  void finish(const Sieve& sieve = {});
   /// Takes it on by about `clusters`, and gives the depth before which it has found everything; infinite at its end.
-  float advance(double clusters, const Occlusion& occlusion, const PageFilter& filter);
+  float advance(double clusters, const Sieve& sieve);
   /// About how many clusters lie before the depth that advance() gave.
   double clusters_passed() const { return passed_; }
 
@@ -86,7 +92,7 @@ class PageWalk {
   class Descent;
 
   /// Gives the pages of the slabs before `end`, in order, and leaves the rest for later.
-  std::span<const Branch> open(int end, const Occlusion& occlusion, const PageFilter& filter);
+  std::span<const Branch> open(int end, const Sieve& sieve);
   void sort_pages();
   static PageUse use_of(const Branch& page);
   /// Those of the unpassed pages in a range of slabs, if each page's are evenly spread over its depth.

@@ -3,6 +3,7 @@
 
 #include "light/shade.h"
 #include "pipeline/illumination.h"
+#include "pipeline/inquiry_stage.h"
 #include "pipeline/renderer.h"
 #include "pipeline/shadow_stage.h"
 #include "pipeline/solid_stage.h"
@@ -41,14 +42,14 @@ template <class Engine>
 class BatchStages {
  public:
   explicit BatchStages(Engine& engine)
-      : engine_(engine), waves_(engine, Tally::cameras), solid_(engine), shadows_(engine) {}
+      : engine_(engine), waves_(engine, Tally::cameras), solid_(engine), shadows_(engine), inquiry_(engine.exec) {}
 
   /// Its plan holds the views that draw() takes.
   PassBuilder<Engine>& builder() { return waves_.builder; }
 
   /// Empties the plan, and decides how its views will be culled.
   void start(const RenderRequest& request) {
-    waves_.choose(*request.world);
+    waves_.choose(*request.world, request.inquiry != nullptr);
     if (request.casters != nullptr) shadows_.waves.choose(*request.casters);
     builder().plan.clear(waves_.deferred());
     builder().record = request.inquiry != nullptr ? &request.inquiry->kept : nullptr;
@@ -93,7 +94,9 @@ class BatchStages {
     }
 
     const Film blended = shade_splats ? display_film(target.film.extent) : target.film;
+    if (request.inquiry != nullptr) inquiry_.note_surfaces({gbuffer.extent, has_surfaces ? gbuffer.depth_m : nullptr});
     waves_.draw_splats({lit, blended, gbuffer, has_surfaces});
+    if (request.inquiry != nullptr) inquiry_.answer(plan, waves_.finished_splats(), *request.inquiry);
     for (int view = 0; shade_splats && view < std::ssize(viewpoints); ++view) {
       const GBuffer picture = gbuffer.from(view, 0);
       const float texel_px = request.shadow_texel_px * static_cast<float>(supersample);
@@ -161,6 +164,7 @@ class BatchStages {
   WaveStage<Engine> waves_;
   SolidStage<Engine> solid_;
   ShadowStage<Engine> shadows_;
+  InquiryStage<decltype(Engine::exec)> inquiry_;
   Buffer<Lamp> lamps_;
   Buffer<float> depth_, lit_;
   Buffer<std::uint32_t> planes_;

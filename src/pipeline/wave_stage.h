@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "lod/foresight.h"
 #include "pipeline/culling_gate.h"
 #include "pipeline/pass_builder.h"
 #include "pipeline/pyramid_stage.h"
@@ -24,8 +25,10 @@ class WaveStage {
 
   WaveStage(Engine& engine, Tally tally) : builder(engine, tally), engine_(engine), pyramid_(engine.exec) {}
 
-  /// Decides how the next batch is culled.
-  void choose(const World& world) {
+  /// Decides how the next batch is culled. If `thorough`, time does not count.
+  void choose(const World& world, bool thorough = false) {
+    thorough_ = thorough;
+    has_sightlines_ = world.sightlines != nullptr;
     if (std::exchange(objects_, world.instances.size()) != world.instances.size()) gates_ = {};
     by_depth_ = {};
     for (int i = 0; i < kTechniques && world.occlusion; ++i) {
@@ -33,18 +36,33 @@ class WaveStage {
       if (nodes.empty() || nodes.front().bounds.clusters <= kFirstWaveClusters) continue;
       // Dots leave gaps, so only triangles hide them.
       if (static_cast<Technique>(i) == Technique::dots && world.tree(Technique::triangles).nodes().empty()) continue;
-      by_depth_[i] = gates_[i].is_open();
+      by_depth_[i] = thorough || gates_[i].is_open();
     }
   }
   /// The techniques that its plans should defer.
-  Techniques deferred() const { return by_depth_; }
+  Techniques deferred() const { return has_sightlines_ ? Techniques().set() : by_depth_; }
 
-  void start_batch() { efforts_ = {}; }
+  /// Once the plan has its views.
+  void start_batch() {
+    efforts_ = {};
+    maps_ = {};
+    if (!has_sightlines_) return;
+    foresight_.look(builder.plan);
+    foresight_.wish_ahead(builder.plan);
+    maps_ = foresight_.maps;
+    const float* const cells = map_cells_.share(engine_.exec, std::span<const float>(foresight_.cells)).data;
+    for (DepthPyramid* const map : {&maps_.portals, &maps_.occluders}) {
+      if (!map->cells.empty())
+        map->cells.data = const_cast<float*>(cells) + (map->cells.data - foresight_.cells.data());
+    }
+  }
+  /// After draw_splats(), if it was thorough.
+  const DepthPyramid& finished_splats() const { return pyramid_.on_host; }
 
   /// Once the engine has finished it.
   void finish_batch() {
     for (int i = 0; i < kTechniques; ++i) {
-      if (!by_depth_[i] || efforts_[i].waves == 0) continue;
+      if (!by_depth_[i] || efforts_[i].waves == 0 || thorough_) continue;
       const auto technique = static_cast<Technique>(i);
       const Selected selected = engine_.selected(builder.tally(), technique);
       const auto drawn = static_cast<double>(selected.primitives);
@@ -79,14 +97,13 @@ class WaveStage {
     if (blended) return;
     if (by_depth(Technique::discs)) {
       pyramid_.fill({layer.extent, nullptr, engine_.schedule.keys(), true});
-      const std::vector<CullStats> culled = builder.plan.walk(Technique::discs).culled;
+      const std::vector<CullStats> counted = builder.plan.walk(Technique::discs).culled;
       PageWalk& walk = builder.plan.restart(Technique::discs);
-      walk.finish(on_host());
-      walk.culled = culled;
+      walk.finish(sieve(Technique::discs));
+      walk.culled = counted;
     }
     builder.for_each_pass(Technique::discs, [&](const Pass& pass, bool first, bool last) {
-      engine_.schedule.draw_discs(culled_by_pyramid(pass).uncounted(), layer, surfaces,
-                                  {false, false, first, true, last});
+      engine_.schedule.draw_discs(culled(pass).uncounted(), layer, surfaces, {false, false, first, true, last});
     });
   }
 
@@ -94,33 +111,38 @@ class WaveStage {
   /// finished, and hide all that follows.
   void draw_splats(SplatTarget target) {
     constexpr Technique kSplats = Technique::splats;
+    pyramid_.clear();
     if (!builder.plan.has(kSplats)) return;
     Wave wave;
-    pyramid_.clear();
     if (builder.plan.defers(kSplats)) {
       PageWalk& walk = builder.plan.restart(kSplats);
       if (by_depth(kSplats)) start_pyramid(kSplats, depths_of({target.gbuffer, !target.over_surfaces}), true);
       target.finished = pyramid_.on_device;
-      while (wave.far_m = walk.advance(next_clusters(kSplats), on_host(), {}), !wave.is_last()) {
-        if (!splats_fit(walk.uses, builder.bytes_per_pass(kSplats))) break;
+      for (bool more = true; more;) {
+        wave.far_m = walk.advance(next_clusters(kSplats), sieve(kSplats));
+        more = !wave.is_last();
+        // Only a wave that ends somewhere tells how deep the opaque splats lie.
+        if (!more && thorough_ && by_depth(kSplats) && !walk.uses.empty())
+          wave.far_m = max(std::ranges::max(walk.uses, {}, &PageUse::far_m).far_m, wave.near_m);
+        if (wave.is_last() || !splats_fit(walk.uses, builder.bytes_per_pass(kSplats))) break;
         builder.draw_pass(kSplats, walk.uses, [&](Pass pass) {
           pass.wave = wave;
           pass.lens.far_m = min(pass.lens.far_m, std::nextafter(wave.far_m, 0.0F));
-          engine_.schedule.draw_splats(culled_by_pyramid(pass), target);
+          engine_.schedule.draw_splats(culled(pass), target);
           wave.first_new = pass.candidate_count;
         });
         wave.near_m = wave.far_m;
         pyramid_.refresh();
         note_wave(kSplats);
       }
-      walk.finish(on_host());
+      walk.finish(sieve(kSplats));
       efforts_[static_cast<int>(kSplats)].hidden_clusters += walk.hidden_clusters;
     }
     wave.far_m = kInfinity;
     builder.for_each_pass(kSplats, [&](Pass pass, bool first, bool last) {
       pass.wave = wave;
       if (!first || !last) pass.wave.first_new = wave.first_new > 0 ? pass.candidate_count : 0;
-      engine_.schedule.draw_splats(culled_by_pyramid(pass), target);
+      engine_.schedule.draw_splats(culled(pass), target);
     });
   }
 
@@ -140,8 +162,19 @@ class WaveStage {
   }
 
   bool by_depth(Technique technique) const { return by_depth_[static_cast<int>(technique)]; }
-  Occlusion on_host() const { return {.depth = pyramid_.on_host}; }
-  Pass culled_by_pyramid(Pass pass) const { return pass.occlusion.depth = pyramid_.on_device, pass; }
+  int border_px(Technique technique) const {
+    return technique == Technique::discs ? builder.plan.world->solid.guard_px : 0;
+  }
+  Occlusion with_depth(Occlusion maps, Technique technique, const DepthPyramid& depth) const {
+    maps.portals.border_px = maps.occluders.border_px = border_px(technique);
+    maps.depth = depth;
+    return maps;
+  }
+  Sieve sieve(Technique technique) const {
+    if (!has_sightlines_) return {{.depth = pyramid_.on_host}};
+    return {with_depth(foresight_.maps, technique, pyramid_.on_host), foresight_.filter(builder.plan, technique)};
+  }
+  Pass culled(Pass pass) const { return pass.occlusion = with_depth(maps_, pass.technique, pyramid_.on_device), pass; }
 
   void note_wave(Technique technique) {
     Effort& effort = efforts_[static_cast<int>(technique)];
@@ -153,8 +186,7 @@ class WaveStage {
 
   void start_pyramid(Technique technique, const NearestDepths& earlier, bool even_if_empty) {
     note_wave(technique);
-    const int border_px = technique == Technique::discs ? builder.plan.world->solid.guard_px : 0;
-    if (!earlier.empty() || even_if_empty) pyramid_.fill(earlier, border_px);
+    if (!earlier.empty() || even_if_empty) pyramid_.fill(earlier, border_px(technique));
   }
 
   /// Waves grow, so that a view that hides nothing has few. Live splats are in no order, and would be in every wave.
@@ -181,7 +213,7 @@ class WaveStage {
     Wave wave;
     float reached_m = 0;
     for (std::size_t start = 0, end = 0; !steps.last;) {
-      if (end == walk.uses.size()) reached_m = walk.advance(next_clusters(technique), on_host(), {});
+      if (end == walk.uses.size()) reached_m = walk.advance(next_clusters(technique), sieve(technique));
       const auto uses = first_pass_of(std::span(walk.uses).subspan(start), builder.bytes_per_pass(technique));
       end = start + uses.size();
       // A pass that has no room for more pages is drawn to its end.
@@ -196,7 +228,7 @@ class WaveStage {
       builder.draw_pass(technique, uses, [&](Pass pass) {
         if (end < walk.uses.size()) builder.prefetch(std::span(walk.uses).subspan(end));
         pass.wave = wave;
-        nearest = draw(culled_by_pyramid(pass), steps);
+        nearest = draw(culled(pass), steps);
         wave = steps.finish ? Wave{} : Wave{.first_new = pass.candidate_count, .near_m = reached_m};
       });
       if (!steps.last && by_depth(technique)) {
@@ -214,6 +246,10 @@ class WaveStage {
   std::size_t objects_ = 0;
   std::array<CullingGate, kTechniques> gates_;
   Techniques by_depth_;
+  bool thorough_ = false, has_sightlines_ = false;
+  Foresight foresight_;
+  Occlusion maps_;  ///< Those of the foresight, in the executor's memory.
+  Buffer<float> map_cells_;
   std::array<Effort, kTechniques> efforts_;
 };
 

@@ -39,10 +39,11 @@ Lamp make_lamp(const Light& light, const Affine3d& world_from_camera) {
   return lamp;
 }
 
-CameraBox box_in_camera(const Box3d& box_m, const Affine3d& world_from_camera) {
+CameraBox box_in_camera(const ObjectTree::Bounds& bounds, const Affine3d& world_from_camera) {
   const Mat3d camera_from_world = transpose(world_from_camera.linear);
-  return {cast<float>(camera_from_world * (box_m.centre() - world_from_camera.translation)),
-          cast<float>(camera_from_world * diagonal(box_m.size() / 2.0))};
+  const Vec3d centre_m = bounds.box_m.centre() - world_from_camera.translation, size_m = bounds.box_m.size();
+  return {cast<float>(camera_from_world * centre_m), cast<float>(camera_from_world * diagonal(size_m / 2.0)),
+          static_cast<float>(1.001 * bounds.reach_m + 2e-5 * (length(centre_m) + length(size_m)))};
 }
 
 Placement place(const Instance& instance, const Affine3d& world_from_camera) {

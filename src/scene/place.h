@@ -9,7 +9,8 @@ View make_view(const World& world, const Affine3d& world_from_camera, float pixe
 
 Lamp make_lamp(const Light& light, const Affine3d& world_from_camera);
 
-CameraBox box_in_camera(const Box3d& box_m, const Affine3d& world_from_camera);
+/// With room for rounding, so that none of the pages within comes out nearer.
+CameraBox box_in_camera(const ObjectTree::Bounds& bounds, const Affine3d& world_from_camera);
 
 Placement place(const Instance& instance, const Affine3d& world_from_camera);
 

@@ -88,6 +88,8 @@ struct Instance {
   int object = 0;                          ///< Its place among the objects of its scene.
 };
 
+ObjectTree::Bounds bounds_of(const Instance& instance);
+
 /// An equirectangular picture, in bytes of sRGB, with north in its middle.
 struct Panorama {
   std::shared_ptr<const Page> texels;

@@ -38,12 +38,15 @@ void Residency::start_frame(bool waits) {
   host_.forget_expired();
   if (device_) device_->forget_expired();
   std::erase_if(tables_, [](const auto& item) { return item.second.first.expired(); });
-  if (!waits) take_in_arrivals();
+  if (!waits || readers_) take_in_arrivals();
+}
+
+PageReaderPool& Residency::readers() {
+  return readers_ ? *readers_ : readers_.emplace(clamp(tbb::this_task_arena::max_concurrency() / 2, 1, 8));
 }
 
 void Residency::take_in_arrivals() {
-  if (!readers_) readers_.emplace(clamp(tbb::this_task_arena::max_concurrency() / 2, 1, 8));
-  const std::vector<PageReaderPool::Arrival> arrivals = readers_->take_arrivals();
+  const std::vector<PageReaderPool::Arrival> arrivals = readers().take_arrivals();
   std::vector<PageKey> keys;
   std::vector<PageCache::Loaded> pages;
   std::exception_ptr failure;
@@ -54,7 +57,7 @@ void Residency::take_in_arrivals() {
     pages.push_back(as_loaded(arrival.page));
   }
   host_.adopt(keys, std::move(pages));
-  if (failure) std::rethrow_exception(failure);
+  if (failure && !waits_) std::rethrow_exception(failure);
 }
 
 bool Residency::wish(const Wish& wish) {
@@ -65,7 +68,7 @@ bool Residency::wish(const Wish& wish) {
 }
 
 std::uint64_t Residency::send_wishes() {
-  if (waits_ || !readers_) return 0;
+  if (waits_ && wishes_.empty()) return 0;
   std::ranges::stable_sort(wishes_, std::greater(), [](const Wish& w) { return std::pair(w.needed, w.urgency); });
   std::set<std::pair<const PagedAsset*, std::uint32_t>> seen;
   std::vector<PageKey> missing;
@@ -74,13 +77,13 @@ std::uint64_t Residency::send_wishes() {
     if (!seen.emplace(wish.asset, wish.page).second) continue;
     bytes += wish.info().bytes();
     if (bytes > bytes_per_pass()) break;
-    if ((device_ && device_->touch(wish)) || host_.touch(wish) || readers_->has_failed(wish)) continue;
+    if ((device_ && device_->touch(wish)) || host_.touch(wish) || readers().has_failed(wish)) continue;
     missing.push_back(wish);
     missing_bytes += wish.info().bytes();
     pending += wish.needed ? 1 : 0;
   }
   host_.make_room(missing_bytes);
-  readers_->ask(missing);
+  readers().ask(missing);
   return pending;
 }
 

@@ -56,6 +56,7 @@ class Residency {
 
  private:
   PageCache& nearest() { return device_ ? *device_ : host_; }
+  PageReaderPool& readers();
   void take_in_arrivals();
 
   Uploader upload_;
