@@ -40,10 +40,10 @@ Asset with_only(const Asset& asset, std::span<const KeptCluster> kept) {
 
 /// Objects that hold only what a camera draws of the scene's.
 std::vector<Object> drawn_objects(const std::shared_ptr<Scene::State>& scene, const PosedCamera& view,
-                                  const Settings& settings) {
+                                  const Settings& settings, ViewStats& stats) {
   Inquiry inquiry;
   const Affine3d pose = sensor_pose(view.pose);
-  expose(scene, view.camera, {{&pose, 1}}, {.color = ColorFormat::none}, settings, &inquiry);
+  stats = expose(scene, view.camera, {{&pose, 1}}, {.color = ColorFormat::none}, settings, &inquiry).views[0];
   std::vector<KeptCluster>& kept = inquiry.kept;
   std::ranges::sort(kept);
   std::vector<Object> objects;
@@ -104,7 +104,8 @@ Frame Scene::render_culling(const PosedCamera& camera, const PosedCamera& observ
                             const std::optional<Settings>& settings) const {
   const std::scoped_lock lock(*state_->mutex);
   Settings with = settings.value_or(state_->settings);
-  std::vector<Object> drawn = drawn_objects(state_, camera, with);
+  ViewStats stats;
+  std::vector<Object> drawn = drawn_objects(state_, camera, with, stats);
 
   with.up = state_->up(with), with.shadows = false, with.min_size = 0;
   with.point_budget = with.splat_budget = std::nullopt;
@@ -114,6 +115,7 @@ Frame Scene::render_culling(const PosedCamera& camera, const PosedCamera& observ
   with.occlusion = false;
   const Frame front = render(observer.camera, {&observer.pose, 1}, outputs, with);
 
+  frame.views = {stats};
   frame.color = frame.color.on_host();
   const std::array on_host{frame.range.on_host(), front.range.on_host(), front.color.on_host()};
   const std::span all_m = on_host[0].floats(), drawn_m = on_host[1].floats();

@@ -197,6 +197,7 @@ SL_HD SimdFor<T> fetch(const T* array, Among at) {
 /// Plain stores, which measure faster than the scatter instruction.
 template <class T>
 SL_HD void put(T* array, Ints index, SimdFor<T> value) {
+  if (all(index == lane_index() + index[0])) return put(array, Run{index[0]}, value);
   SL_UNROLL
   for (int lane = 0; lane < kLanes; ++lane) array[index[lane]] = value[lane];
 }
@@ -247,6 +248,19 @@ SL_HD void put2(std::int32_t* pairs, Ints a, Ints b) { hn::StoreInterleaved2(a.r
 SL_HD void fill_keys(std::uint64_t* keys, int count, std::uint64_t key) {
   const hn::ScalableTag<std::uint64_t> tag;
   for (int i = 0; i < count; i += kLanes / 2) hn::StoreN(hn::Set(tag, key), tag, keys + i, count - i);
+}
+
+/// Each of the first `count` keys, up to kLanes, becomes the lesser of itself and the key with a lane's two halves.
+SL_HD void lower_keys(std::uint64_t* keys, int count, Ints low, Ints high) {
+  const hn::ScalableTag<double> tag;  // Keys sort as float64 too.
+  const auto lower = [&](int first, const auto& halves) {
+    auto* const place = reinterpret_cast<double*>(keys) + first;
+    if (count >= kLanes) return hn::StoreU(hn::Min(hn::BitCast(tag, halves), hn::LoadU(tag, place)), tag, place);
+    const int left = max(count - first, 0);
+    hn::StoreN(hn::Min(hn::BitCast(tag, halves), hn::LoadN(tag, place, left)), tag, place, left);
+  };
+  lower(0, hn::InterleaveWholeLower(Ints::kTag, low.raw, high.raw));
+  lower(kLanes / 2, hn::InterleaveWholeUpper(Ints::kTag, low.raw, high.raw));
 }
 
 template <class T, class Lane>

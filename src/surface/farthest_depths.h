@@ -33,31 +33,39 @@ struct FindFarthest {
     if (settled_m && farthest_m < *settled_m * 0.999F) return;
     const int width = min(kSide, pyramid.width - column * kSide), height = min(kSide, pyramid.height - row * kSide);
     const std::int64_t first = (std::int64_t{view} * pyramid.height + row * kSide) * pyramid.width + column * kSide;
-    // Depths are positive, so they are in the order of their bits.
-    const auto farthest = [&](const auto& bits_at) {
-      int most = 0;
-      if (width == kSide && height == kSide) {
-        int by_column[kSide] = {};
-        for (int y = 0; y < kSide; ++y) {
-          for (int x = 0; x < kSide; ++x) by_column[x] = max(by_column[x], bits_at(first + y * pyramid.width + x));
-        }
-        for (const int bits : by_column) most = max(most, bits);
-      } else {
-        for (int i = 0; i < width * height; ++i)
-          most = max(most, bits_at(first + i / width * pyramid.width + i % width));
-      }
-      return as_float(most);
-    };
-    if (source.with_bands) {
-      farthest_m = farthest([&](std::int64_t i) {
-        return as_int(depth_of(source.keys[i]) + DiscTag::band_m(identity_of(source.keys[i])));
-      });
-    } else if (source.keys != nullptr) {
-      farthest_m = farthest([&](std::int64_t i) { return as_int(depth_of(source.keys[i])); });
+    if (source.empty()) {
+      farthest_m = kInfinity;
+    } else if (source.keys == nullptr) {
+      farthest_m = greatest<1>(source.depth_m + first, width, height);
+    } else if (!source.with_bands) {
+      farthest_m = greatest<2>(reinterpret_cast<const float*>(source.keys + first), width, height);
     } else {
-      farthest_m =
-          source.depth_m == nullptr ? kInfinity : farthest([&](std::int64_t i) { return as_int(source.depth_m[i]); });
+      const auto far_side_m = [](std::uint64_t key) { return depth_of(key) + DiscTag::band_m(identity_of(key)); };
+      float by_column[kSide] = {};
+      for (int y = 0; y < height; ++y) {
+        const std::uint64_t* const keys = source.keys + first + y * pyramid.width;
+        SL_UNROLL
+        for (int x = 0; x < kSide; ++x) by_column[x] = max(by_column[x], far_side_m(keys[min(x, width - 1)]));
+      }
+      farthest_m = greatest<1>(by_column, kSide, 1);
     }
+  }
+
+ private:
+  /// Of the last of each pixel's words. Whole rows are compared, as that takes one vector instruction.
+  template <int Words>
+  SL_HD float greatest(const float* first, int width, int height) const {
+    // Depths are positive, so they are in the order of their bits.
+    int by_word[Words * kSide] = {}, most = 0;
+    for (int y = 0; y < height; ++y, first += Words * pyramid.width) {
+      if (width == kSide) {
+        for (int i = 0; i < Words * kSide; ++i) by_word[i] = max(by_word[i], as_int(first[i]));
+      } else {
+        for (int x = 0; x < width; ++x) most = max(most, as_int(first[Words * x + Words - 1]));
+      }
+    }
+    for (int i = 0; i < Words * kSide; ++i) most = max(most, by_word[i] & (i % Words == Words - 1 ? -1 : 0));
+    return as_float(most);
   }
 };
 

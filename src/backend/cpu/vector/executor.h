@@ -18,7 +18,7 @@ struct CpuExecutor {
   static constexpr bool kSharesHostMemory = true;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 20;
   static constexpr WaveCosts kWaves{
-      .first_clusters = 16, .growth = 1, .primitives = 1000, .primitives_per_pixel = 0.02};
+      .first_clusters = 24, .growth = 2, .primitives = 1000, .primitives_per_pixel = 0.02};
 
   const std::atomic<bool>* abandon = nullptr;  ///< See Renderer::watch().
 

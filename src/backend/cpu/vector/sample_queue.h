@@ -63,4 +63,16 @@ struct TileSink {
   }
 };
 
+/// For samples that lie side by side in a row of a tile, from the first lane on. They need no queue.
+struct RowSink {
+  const TileSink& tile;
+  int last_x;
+
+  SL_HD void operator()(Masks wanted, Ints x, Ints y, Floats depth_m, Ints identity) const {
+    const int first = x[0];
+    lower_keys(tile.keys + (y[0] * tile.stride + first - tile.origin), last_x - first + 1, identity,
+               select(wanted, as_int(depth_m), Ints(as_int(kInfinity) + 1)));
+  }
+};
+
 }  // namespace scanlight

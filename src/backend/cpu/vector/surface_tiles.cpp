@@ -56,6 +56,13 @@ template <class Sink>
       const std::array corners_m = corners_m_at(one);
       const SnappedTriangle<int> triangle = triangle_at(one);
       if (needs_clipping(triangle) && out_of_view(lens, corners_m)) return;
+      if constexpr (std::is_same_v<Sink, TileSink>) {
+        if (needs_clipping(triangle) || triangle.pixels().width() >= 2 * kLanes) {
+          RowSink rows{sink, rect.x1};
+          return draw_large_triangle(lens, rect, mesh, Team<Ints>{lane_index(), 0, kLanes, 1}, corners_m, triangle,
+                                     identity + run.first + lane, rows);
+        }
+      }
       draw_large_triangle(lens, rect, mesh, team, corners_m, triangle, identity + run.first + lane, sink);
     });
   });
