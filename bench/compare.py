@@ -36,6 +36,7 @@ CPU_ROWS = {
     "lidar": Row("open3d", 2, needs_data=False),
     "simulate": Row(needs_data=False),
     "reduce": Row(target_ms=1000),
+    "occlusion": Row(),
 }
 GPU_ROWS = {
     "points-full": Row("atomic-min kernel", target_ms=1.3, peer_ms=2.6, needs_data=False),
@@ -51,6 +52,7 @@ GPU_ROWS = {
     "splats-100M": Row(),
     "lidar-10M": Row("OptiX", target_ms=0.18, peer_ms=0.36, needs_data=False),
     "simulate-gpu": Row(needs_data=False),
+    "occlusion-gpu": Row(),
 }
 
 # These take minutes and tens of gigabytes, so they run only when named.
@@ -250,9 +252,26 @@ class Bench:
             label = "viewer" if ms else f"  {name}"
             yield Result(label, ms or line.pop("latency_ms", 0), remark=", ".join(f"{k} {v}" for k, v in line.items()))
 
+    def occlusion(self, name: str) -> Iterator[Result]:
+        program, device = self.build / "bin/scanlight-bench-occlusion", "cuda" if name in GPU_ROWS else "cpu"
+        rows = [f"{site}-{kind}" for site in ("building", "city", "open") for kind in ("triangles", "points", "splats")]
+        for line in json_lines([program, device, self.data, self.folder, *rows]):
+            if "ten_times_ms" not in line:
+                more = line["mean_ms"] / line["off_mean_ms"] - 1
+                yield Result(f"  {line['row']}", line["mean_ms"], remark=f"{more:+.1%} for culling (target 5%)")
+                continue
+            remark = (
+                f"{line['off_ms'] / line['ms']:.1f}x as fast (target 3x); {line['fewer']:.0f}x fewer drawn, "
+                f"{line['fewer_cold']:.0f}x when cold (10x); {line['ten_times_ms'] / line['ms'] - 1:+.0%} "
+                "for ten times the scene (20%)"
+            )
+            yield Result(f"  {line['row']}", line["ms"], remark=remark)
+
     def run(self, name: str, row: Row) -> Iterator[Result]:
         if name == "viewer":
             return self.viewer()
+        if name.startswith("occlusion"):
+            return self.occlusion(name)
         if name.startswith("reduce"):
             return self.reduce() if name == "reduce" else self.reduce_growing()
         if name == "start":

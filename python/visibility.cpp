@@ -29,7 +29,7 @@ void bind_visibility(nb::module_& module, nb::class_<Scene>& scene, nb::class_<V
       .def_ro("pages", &VisibilityReport::pages)
       .def_ro("mean_visible_share", &VisibilityReport::mean_visible_share)
       .def_ro("bytes", &VisibilityReport::bytes)
-.def_ro("file", &VisibilityReport::file);
+      .def_ro("file", &VisibilityReport::file);
   scene.def("cells", &Scene::cells, Released())
       .def("portals", &Scene::portals, Released())
       .def("set_cells", &Scene::set_cells, Released())

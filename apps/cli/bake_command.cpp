@@ -30,18 +30,20 @@ void bake_light(Scene& scene, const Arguments& arguments, bool store) {
 }
 
 void bake_visibility(Scene& scene, const Arguments& arguments) {
-  const VisibilityReport report = scene.bake_visibility({}, arguments.view_cells.over(), make_progress(arguments.quiet));
+  const VisibilityReport report =
+      scene.bake_visibility({}, arguments.view_cells.over(), make_progress(arguments.quiet));
   if (arguments.quiet) return;
   fmt::print("{}: {} view cells of {:.3g} m, which see {:.1f}% of {} pages on average; {} bytes\n",
-             printable(report.file.filename().string()), fmt::join(report.cells, " x "), fmt::join(report.cell_size, " x "),
-             100 * report.mean_visible_share, report.pages, report.bytes);
+             printable(report.file.filename().string()), fmt::join(report.cells, " x "),
+             fmt::join(report.cell_size, " x "), 100 * report.mean_visible_share, report.pages, report.bytes);
 }
 
 }  // namespace
 
 void run_bake(const Arguments& arguments) {
   const bool exports = !arguments.surfels.empty() || !arguments.output.empty();
-  if (!arguments.light && !arguments.visibility && !exports) throw UsageError("say what to bake: --light, --visibility or both.");
+  if (!arguments.light && !arguments.visibility && !exports)
+    throw UsageError("say what to bake: --light, --visibility or both.");
   check_folder(arguments.surfels), check_folder(arguments.output);
   if (!arguments.output.empty()) check_export_name(arguments.output);
   if (exports && arguments.output == arguments.surfels)

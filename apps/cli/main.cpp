@@ -57,14 +57,18 @@ class Grammar {
             "--cameras", arguments_.cameras,
             "A COLMAP model, transforms.json or cameras.json. Each output is then a folder, or a name with {} in it.")
         ->type_name("FILE");
-    render->add_option("--culled", arguments_.culled, "What the camera draws and leaves out, seen from elsewhere: .png or .jpg.")
+    render
+        ->add_option("--culled", arguments_.culled,
+                     "What the camera draws and leaves out, seen from elsewhere: .png or .jpg.")
         ->type_name("FILE");
     for (const std::string name : {"eye", "target"}) {
       const auto take = [this, name](const std::string& text) {
         arguments_.observer.texts.emplace_back(name, text);
         arguments_.observer.over();
       };
-      render->add_option_function<std::string>("--culled-" + name, take, fmt::format("The {} of that picture. Default: it frames the scene.", name))
+      render
+          ->add_option_function<std::string>("--culled-" + name, take,
+                                             fmt::format("The {} of that picture. Default: it frames the scene.", name))
           ->type_name("X,Y,Z")
           ->needs("--culled");
     }

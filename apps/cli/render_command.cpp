@@ -118,8 +118,10 @@ void run_render(const Arguments& arguments) {
   const std::vector<Wanted> wanted = wanted_outputs(arguments);
   check_folder(arguments.stats);
   if (!arguments.culled.empty()) {
-    if (!arguments.cameras.empty()) throw UsageError("--culled shows the culling of one camera, so --cameras cannot be given.");
-    if (color_format_for(arguments.culled) != ColorFormat::srgb8) throw UsageError("--culled takes a .png or .jpg file.");
+    if (!arguments.cameras.empty())
+      throw UsageError("--culled shows the culling of one camera, so --cameras cannot be given.");
+    if (color_format_for(arguments.culled) != ColorFormat::srgb8)
+      throw UsageError("--culled takes a .png or .jpg file.");
     check_folder(arguments.culled);
   }
   Outputs outputs{arguments.output.empty() ? ColorFormat::none : color_format_for(wanted.front().path),
@@ -172,6 +174,10 @@ void run_render(const Arguments& arguments) {
                       {"receivers", light.receivers},
                       {"surfel_size", light.surfel_size},
                       {"was_baked", light.was_baked}};
+  }
+  if (!arguments.culled.empty()) {
+    const Shot observer = arguments.observer.over({.size = {views[0].camera.width, views[0].camera.height}});
+    scene.render_culling(views[0], scene.compose(observer)).color.save(arguments.culled);
   }
   write_stats(arguments.stats, stats);
 

@@ -93,7 +93,10 @@ class Visibility:
         By default the file lies beside the first input, where a later Scene of that input finds it.
         """
         report = self._core.bake_visibility(path, _settings.groups(_core.ViewCells, [settings])[0], progress)
-        return {name: getattr(report, name) for name in ("cells", "cell_size", "pages", "mean_visible_share", "bytes", "file")}
+        return {
+            name: getattr(report, name)
+            for name in ("cells", "cell_size", "pages", "mean_visible_share", "bytes", "file")
+        }
 
     def load_visibility(self, path: Path) -> bool:
         """Uses such a file for as long as the scene is as it was then, and says whether it is now."""

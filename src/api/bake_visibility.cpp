@@ -102,8 +102,12 @@ VisibilityReport bake(Scene::State& scene, const std::filesystem::path& path, co
   write_baked_file(path, kVisibilityFormat, visibility_fingerprint(scene), sets.encode());
   scene.sight().use_file(path);
   scene.edits->note_look();
-  return {to_array(cast<int>(sets.layout.cells)), to_array(sets.layout.cell_m), pages,
-          seen / max(count * static_cast<double>(pages), 1.0), std::filesystem::file_size(path), path};
+  return {to_array(cast<int>(sets.layout.cells)),
+          to_array(sets.layout.cell_m),
+          pages,
+          seen / max(count * static_cast<double>(pages), 1.0),
+          std::filesystem::file_size(path),
+          path};
 }
 
 }  // namespace
@@ -113,7 +117,8 @@ std::shared_ptr<const VisibleSets> current_sets(Scene::State& scene) {
   std::error_code absent;
   if (!sight.sets && !std::filesystem::exists(sight.sets_file, absent)) return nullptr;
   const std::uint64_t fingerprint = visibility_fingerprint(scene);
-  if (const std::optional<Bytes> bytes = sight.sets ? std::nullopt : read_baked_file(sight.sets_file, kVisibilityFormat, fingerprint)) {
+  if (const std::optional<Bytes> bytes =
+          sight.sets ? std::nullopt : read_baked_file(sight.sets_file, kVisibilityFormat, fingerprint)) {
     std::optional<VisibleSets> sets = VisibleSets::decode(*bytes);
     if (!sets) fail_in(sight.sets_file, "is damaged. Bake it again.");
     sight.sets = std::make_shared<const VisibleSets>(std::move(*sets)), sight.sets_fingerprint = fingerprint;

@@ -41,7 +41,8 @@ TEST(Pyramid, OnePixelThatIsOpenKeepsEveryRectangleThatHoldsItVisible) {
     for (int i = 0; i < 200; ++i) {
       // The pixel is often at the rectangle's very edge.
       const auto reach = [&](int room) { return below(2) * below(room + 1); };
-      const Rect around{x - reach(x), y - reach(y), x + reach(picture.width - 1 - x), y + reach(picture.height - 1 - y)};
+      const Rect around{x - reach(x), y - reach(y), x + reach(picture.width - 1 - x),
+                        y + reach(picture.height - 1 - y)};
       const Rect asked{around.x0 + border, around.y0 + border, around.x1 + border, around.y1 + border};
       EXPECT_FALSE(picture.hides(asked, 8));
       EXPECT_EQ(picture.hides(asked, 9.001F), trial % 7 != 0);
@@ -62,7 +63,8 @@ TEST(Pyramid, TiesRoundingAndNansCountAsVisible) {
   Picture picture(20, 20, 5);
   picture.build(4);
   const Rect all{0, 0, 27, 27};
-  for (const float near_m : {5.0F, 5.00001F, std::nanf(""), -1.0F, -kInfinity}) EXPECT_FALSE(picture.hides(all, near_m));
+  for (const float near_m : {5.0F, 5.00001F, std::nanf(""), -1.0F, -kInfinity})
+    EXPECT_FALSE(picture.hides(all, near_m));
   EXPECT_TRUE(picture.hides(all, 5.001F));
   EXPECT_FALSE(DepthPyramid{}.hides(0, {all, 100, 100}));
   Picture at_the_eye(20, 20, 0), open(20, 20, kInfinity);
@@ -76,7 +78,8 @@ TEST(MapView, BoundsHoldForEveryRayOfACell) {
   const MapView view{{.width = 100, .height = 70, .focal = {60, 50}, .centre = {45, 40}}, {}, 3, {}, 0.01};
   for (int trial = 0; trial < 3000; ++trial) {
     const Vec3d low_m = random.in_cube(3) + Vec3d{0, 0, 2}, size_m = abs(random.in_cube(1));
-    const Vec3d inside_m = low_m + size_m * Vec3d{std::round(random.uniform()), std::round(random.uniform()), random.uniform()};
+    const Vec3d inside_m =
+        low_m + size_m * Vec3d{std::round(random.uniform()), std::round(random.uniform()), random.uniform()};
     const Vec3d point_m = inside_m + normalize(random.in_cube(1)) * (view.margin * length(inside_m));
     const double x = view.place_of(0, point_m.x / point_m.z), y = view.place_of(1, point_m.y / point_m.z);
     if (point_m.z <= 0 || x < 0 || y < 0 || x >= view.columns() || y >= view.rows()) continue;
@@ -84,7 +87,7 @@ TEST(MapView, BoundsHoldForEveryRayOfACell) {
     EXPECT_TRUE(view.cells_of({low_m, low_m + size_m}).contains(column, row));
     const Vec3d normal = normalize(random.in_cube(1));
     if (dot(normal, inside_m) <= 0) continue;
-      EXPECT_GE(view.deepest_before(column, row, normal, dot(normal, inside_m)), point_m.z * (1 - 1e-3));
+    EXPECT_GE(view.deepest_before(column, row, normal, dot(normal, inside_m)), point_m.z * (1 - 1e-3));
   }
 }
 

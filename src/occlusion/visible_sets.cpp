@@ -46,7 +46,9 @@ Bytes VisibleSets::pack(std::span<PageSet> sets) {
 
 Bytes VisibleSets::encode() const {
   Bytes bytes;
-  const auto append = [&](const auto& values) { std::ranges::copy(std::as_bytes(std::span(values)), std::back_inserter(bytes)); };
+  const auto append = [&](const auto& values) {
+    std::ranges::copy(std::as_bytes(std::span(values)), std::back_inserter(bytes));
+  };
   append(std::array{Header{layout, first_pages.size() - 1}});
   append(first_pages);
   for (const Bytes& block : blocks) append(block);

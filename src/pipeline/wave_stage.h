@@ -33,7 +33,7 @@ class WaveStage {
     by_depth_ = {};
     for (int i = 0; i < kTechniques && world.occlusion; ++i) {
       const auto nodes = world.trees[i].nodes();
-      if (nodes.empty() || nodes.front().bounds.clusters <= kFirstWaveClusters) continue;
+      if (nodes.empty() || nodes.front().bounds.clusters <= Exec::kWaves.first_clusters) continue;
       // Dots leave gaps, so only triangles hide them.
       if (static_cast<Technique>(i) == Technique::dots && world.tree(Technique::triangles).nodes().empty()) continue;
       by_depth_[i] = thorough || gates_[i].is_open();
@@ -148,7 +148,6 @@ class WaveStage {
 
  private:
   using Exec = decltype(Engine::exec);
-  static constexpr int kFirstWaveClusters = Exec::kWaves.first_clusters;
 
   /// What culling by depth has cost and saved a technique in this batch, besides the clusters that kernels count.
   struct Effort {
@@ -194,7 +193,7 @@ class WaveStage {
     if (!by_depth(technique) || technique == Technique::dots ||
         (technique == Technique::splats && !builder.plan.world->live.empty()))
       return kInfinity;
-    return max(static_cast<double>(kFirstWaveClusters * builder.plan.views.size()),
+    return max(static_cast<double>(builder.plan.views.size()) * Exec::kWaves.first_clusters,
                Exec::kWaves.growth * builder.plan.walk(technique).clusters_passed());
   }
 

@@ -13,7 +13,7 @@ struct NearestDepths {
   const std::uint64_t* keys = nullptr;
   bool with_bands = false;  ///< The keys are of discs, and what would blend with one is not hidden by it.
 
-  bool empty() const { return depth_m == nullptr && keys == nullptr; }
+  SL_HD bool empty() const { return depth_m == nullptr && keys == nullptr; }
 };
 
 /// A thread for each cell.

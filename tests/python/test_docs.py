@@ -31,7 +31,7 @@ def test_the_settings_page_is_current():
 
 
 @pytest.mark.usefixtures("_files_of_the_examples")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/splats.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/splats.md", "docs/visibility.md"])
 def test_python_examples_run(page):
     exec("\n".join(blocks(page, "python")), {})
     assert picture("view.png").shape == (1080, 1920, 3)
@@ -49,6 +49,14 @@ def test_the_example_scene_renders(cli):
 def test_single_examples_run(page):
     (example,) = blocks(page, "python")
     exec(example, {})
+
+
+@pytest.mark.usefixtures("_files_of_the_examples")
+def test_the_examples_of_occluders_and_cells_render(cli):
+    for example in blocks("docs/visibility.md", "yaml"):
+        Path("scene.yaml").write_text(example)
+        cli("render", "scene.yaml", "-o", "view.png", "--size", "64x48")
+        assert picture("view.png").shape == (48, 64, 3)
 
 
 @pytest.mark.usefixtures("_files_of_the_examples")

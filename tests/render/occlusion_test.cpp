@@ -85,7 +85,8 @@ TEST_P(Occlusion, NoOutputChangesOverRandomViewsAndHistories) {
       const std::array poses{maze.pose_in(random), maze.pose_in(random)};
       twins.compare(camera, std::span(poses).first(view % 7 == 1 ? 2 : 1));
     }
-    EXPECT_LE(twins.drawn_on, twins.drawn_off * (kinds == triangles || (!is_slow() && kinds < dots) ? 0.8 : 1)) << kinds;
+    EXPECT_LE(twins.drawn_on, twins.drawn_off * (kinds == triangles || (!is_slow() && kinds < dots) ? 0.8 : 1))
+        << kinds;
   }
 }
 

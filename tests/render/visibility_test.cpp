@@ -1,5 +1,5 @@
-// What is known before drawing: occlusion maps, cells and portals, visible sets, and the queries. Embree is the judge of
-// what a ray hits first.
+// What is known before drawing: occlusion maps, cells and portals, visible sets, and the queries. Embree is the judge
+// of what a ray hits first.
 
 #include <gmock/gmock.h>
 
@@ -68,7 +68,8 @@ TEST(VisibleFrom, NoRayReachesWhatARegionLeavesOut) {
       const Vec3d middle_m = hall.maze.place_in(random), half_m = abs(random.in_cube(trial % 3 * 0.25));
       const Region region{to_array(middle_m - half_m), to_array(middle_m + half_m)};
       std::vector<Region> boxes = hall.boxes;
-      for (int i = 0; i < 600; ++i) boxes.push_back({to_array(hall.maze.place_in(random))}), boxes.back().max = boxes.back().min;
+      for (int i = 0; i < 600; ++i)
+        boxes.push_back({to_array(hall.maze.place_in(random))}), boxes.back().max = boxes.back().min;
       const VisibleSet set = scene.visible_from(region, boxes);
       for (std::size_t i = 0; i < boxes.size(); ++i, ++asked) {
         if (set.boxes[i] && (i >= hall.things.size() || holds(set, hall.things[i]))) continue;
@@ -121,7 +122,9 @@ TEST_P(Sightlines, OcclusionMapsAndBakedSetsChangeNoBit) {
   const ScratchFolder folder;
   Scene scene = make_scene();
   const Hall hall(scene, 7, {636'000, 4'849'000, 120});
-  change(scene, [](Settings& all) { all.points = PointMode::solid, all.occluders = Occluders::automatic, all.guard_band = 2; });
+  change(scene, [](Settings& all) {
+    all.points = PointMode::solid, all.occluders = Occluders::automatic, all.guard_band = 2;
+  });
   Random random(7);
   const auto tour = [&](double least_fov, double most_fov) {
     CullStats culled{};
@@ -156,7 +159,9 @@ TEST_P(Sightlines, AVirtualOccluderHidesAndIsNotSeen) {
   const Pose pose = look_at({}, {0, 1, 0});
   Object wall = scene.add(box_mesh({{-2, 3, -2}, {2, 4, 2}}), {.occluder = OccluderUse::unseen});
   EXPECT_EQ(show(scene, camera, pose).hits(), 0);
-  EXPECT_GT(show(scene, camera, look_at({0, 3.5, 0}, {0, 9, 0})).hits() + show(scene, camera, look_at({8, 0, 0}, {0, 9, 0})).hits(), 0);
+  EXPECT_GT(show(scene, camera, look_at({0, 3.5, 0}, {0, 9, 0})).hits() +
+                show(scene, camera, look_at({8, 0, 0}, {0, 9, 0})).hits(),
+            0);
 
   // A fence, which only the approximate test takes for a wall.
   scene.remove(wall);
@@ -177,7 +182,8 @@ TEST_P(Sightlines, PortalsChangeNoBitAndAClosedOneHidesWhatLiesBehind) {
   std::vector<RoomCell> cells;
   std::vector<Portal> portals;
   const auto zone = [&](const std::string& name, const Vec3d& middle_m, const Vec3d& half_m) {
-    return RoomCell{name, to_array(world_from_row * middle_m - half_m), to_array(world_from_row * middle_m + half_m), {0, 0, 25}};
+    return RoomCell{
+        name, to_array(world_from_row * middle_m - half_m), to_array(world_from_row * middle_m + half_m), {0, 0, 25}};
   };
   for (int i = 0; i < 5; ++i) {
     const double x = 4 * i + 4, door = i % 2 == 0 ? 0.5 : 2.5;
@@ -187,8 +193,11 @@ TEST_P(Sightlines, PortalsChangeNoBitAndAClosedOneHidesWhatLiesBehind) {
     cells.push_back(zone("room", {x - 2, 2, 1.5}, {1.9, 2, 1.5}));
     portals.push_back({zone("door" + std::to_string(i), {x, door + 0.5, 1}, {0, 0.5, 1})});
   }
-  for (const Box3d& side : {Box3d{{0, -0.1, 0}, {20, 0, 3}}, {{0, 4, 0}, {20, 4.1, 3}}, {{0, 0, -0.1}, {20, 4, 0}},
-                            {{0, 0, 3}, {20, 4, 3.1}}, {{0, 0, 0}, {0.1, 4, 3}}})
+  for (const Box3d& side : {Box3d{{0, -0.1, 0}, {20, 0, 3}},
+                            {{0, 4, 0}, {20, 4.1, 3}},
+                            {{0, 0, -0.1}, {20, 4, 0}},
+                            {{0, 0, 3}, {20, 4, 3.1}},
+                            {{0, 0, 0}, {0.1, 4, 3}}})
     append(walls, box_mesh(side));
   scene.add(walls, {}, to_pose(world_from_row));
   Random random(9);
@@ -210,11 +219,13 @@ TEST_P(Sightlines, PortalsChangeNoBitAndAClosedOneHidesWhatLiesBehind) {
   }
   EXPECT_GT(left_out, is_slow() ? 10 : 300);
 
-  const Pose at_the_door = look_at(to_array(world_from_row * Vec3d{2.5, 1, 1}), to_array(world_from_row * Vec3d{8, 2, 1}));
+  const Pose at_the_door =
+      look_at(to_array(world_from_row * Vec3d{2.5, 1, 1}), to_array(world_from_row * Vec3d{8, 2, 1}));
   const std::uint64_t while_open = show(scene, camera, at_the_door).views[0].triangles;
   scene.set_portal_open("door0", false);
   EXPECT_LT(show(scene, camera, at_the_door).views[0].triangles, while_open);
-  EXPECT_THAT([&] { scene.set_portal_open("dor1", true); }, ThrowsMessage<UsageError>(HasSubstr("Did you mean door1?")));
+  EXPECT_THAT([&] { scene.set_portal_open("dor1", true); },
+              ThrowsMessage<UsageError>(HasSubstr("Did you mean door1?")));
 }
 
 TEST_P(Sightlines, ACameraSeesEveryObjectAndBoxThatItsPictureShows) {
@@ -246,7 +257,8 @@ TEST_P(Sightlines, OpaqueSplatsHideBoxes) {
                          grid_mesh(1, 1, rectangle({-3, 2.3, -3}, {6, 0, 0}, {0, 0, 6}))};
   scene.add(splats_on(walls, 0.1));
   const std::array<Region, 3> boxes{{{{0, 1, 0}, {0.1, 1.1, 0.1}}, {{0, 9, 0}, {1, 10, 1}}, {{0, -3, 0}, {1, -2, 1}}}};
-  EXPECT_THAT(scene.visible(Camera::pinhole(40, 32, 60), look_at({}, {0, 1, 0}), boxes).boxes, ElementsAre(true, false, false));
+  EXPECT_THAT(scene.visible(Camera::pinhole(40, 32, 60), look_at({}, {0, 1, 0}), boxes).boxes,
+              ElementsAre(true, false, false));
 }
 
 }  // namespace
