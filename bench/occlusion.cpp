@@ -24,7 +24,7 @@ struct Site {
   Axis up;
   double point_spacing_m, splat_spacing_m;
   Vec3d pitch_m;
-  Box<int> copies, more_copies;  ///< The second has ten times as many, and all that it adds is hidden.
+  Box<int> copies, more_copies;  ///< The second is where to find places for more.
   Vec3d first_eye_m, last_eye_m, first_target_m, last_target_m;
 };
 
@@ -35,7 +35,7 @@ const Site kBuilding{"meshes/apartment.glb",
                      0.03,
                      {8.4, 2.78, 9.2},
                      {{-2, 0, -2}, {0, 1, 0}},
-                     {{-5, 0, -5}, {0, 4, 0}},
+                     {{-6, 0, -6}, {0, 4, 0}},
                      {11.5, 1.6, -5.8},
                      {7.5, 1.6, -4},
                      {5, 1.4, -7},
@@ -47,7 +47,7 @@ const Site kCity{"meshes/delft/delft.obj",
                  0.25,
                  {525, 328, 0},
                  {{-4, -4, 0}, {5, 5, 0}},
-                 {{-15, -15, 0}, {16, 16, 0}},
+                 {{-20, -20, 0}, {20, 20, 0}},
                  {84903, 447515, 2.5},
                  {84945, 447550, 2.5},
                  {84960, 447590, 4},
@@ -75,15 +75,20 @@ Asset asset_of(const Site& site, const fs::path& data, std::string_view kind) {
                           : Asset(test::splats_on(meshes, site.splat_spacing_m));
 }
 
-Scene scene_of(const Site& site, const Asset& asset, const Box<int>& copies, const Resources& resources) {
-  Scene scene(resources);
-  scene.set_settings({.up = site.up, .pixel_error = 0});
+void for_each_copy(const Box<int>& copies, const std::function<void(const Vec3i&)>& visit) {
   for (int x = copies.low.x; x <= copies.high.x; ++x) {
     for (int y = copies.low.y; y <= copies.high.y; ++y) {
-      for (int z = copies.low.z; z <= copies.high.z; ++z)
-        scene.add(asset, {.position = to_array(site.pitch_m * cast<double>(Vec3i{x, y, z}))});
+      for (int z = copies.low.z; z <= copies.high.z; ++z) visit({x, y, z});
     }
   }
+}
+
+Scene scene_of(const Site& site, const Asset& asset, const Resources& resources) {
+  Scene scene(resources);
+  scene.set_settings({.up = site.up, .pixel_error = 0});
+  for_each_copy(site.copies, [&](const Vec3i& copy) {
+    scene.add(asset, {.position = to_array(site.pitch_m * cast<double>(copy))});
+  });
   return scene;
 }
 
@@ -97,6 +102,30 @@ std::vector<Pose> path_of(const Site& site) {
         look_at(between(site.first_eye_m, site.last_eye_m), between(site.first_target_m, site.last_target_m), site.up));
   }
   return poses;
+}
+
+/// Those that it adds are the nearest that no pose of the path sees.
+Scene with_ten_times_as_many(const Site& site, const Asset& asset, const Resources& resources) {
+  Scene scene = scene_of(site, asset, resources);
+  const std::size_t wanted = 10 * scene.objects().size();
+  const Info info = asset.info();
+  std::vector<Vec3d> places_m;
+  for_each_copy(site.more_copies, [&](const Vec3i& copy) {
+    if (!site.copies.contains(copy)) places_m.push_back(site.pitch_m * cast<double>(copy));
+  });
+  std::ranges::stable_sort(places_m, {}, [](const Vec3d& place_m) { return length(place_m); });
+  std::vector<Region> boxes;
+  for (const Vec3d& place_m : places_m)
+    boxes.push_back({to_array(to_vec(info.min) + place_m), to_array(to_vec(info.max) + place_m)});
+  std::vector<bool> is_seen(boxes.size());
+  for (const Pose& pose : path_of(site)) {
+    const VisibleSet set = scene.visible(kCamera, pose, boxes);
+    for (std::size_t i = 0; i < boxes.size(); ++i) is_seen[i] = is_seen[i] || set.boxes[i];
+  }
+  for (std::size_t i = 0, count = scene.objects().size(); count < wanted; ++i) {
+    if (!is_seen.at(i)) scene.add(asset, {.position = to_array(places_m[i])}), ++count;
+  }
+  return scene;
 }
 
 double drawn_in(const Frame& frame) {
@@ -136,14 +165,13 @@ void time_row(const std::string& row, const fs::path& data, const fs::path& fold
   const Site& site = name == "building" ? kBuilding : name == "city" ? kCity : kOpen;
   const Asset asset = asset_of(site, data, row.substr(name.size() + 1));
   const std::vector<Pose> poses = path_of(site);
-  std::vector scenes{scene_of(site, asset, site.copies, resources), scene_of(site, asset, site.copies, resources)};
+  std::vector scenes{scene_of(site, asset, resources), scene_of(site, asset, resources)};
   Settings off = scenes[1].settings();
   off.occlusion = false;
   scenes[1].set_settings(off);
-  if (&site != &kOpen) scenes.push_back(scene_of(site, asset, site.more_copies, resources));
+  if (&site != &kOpen) scenes.push_back(with_ten_times_as_many(site, asset, resources));
 
-  const bool is_quick = &site == &kOpen || resources.device == Device::cuda;
-  const std::vector<Timing> timings = time_scenes(scenes, poses, is_quick ? 8 : 1);
+  const std::vector<Timing> timings = time_scenes(scenes, poses, &site == &kOpen ? 8 : 2);
   nlohmann::ordered_json line{{"row", row},
                               {"primitives", asset.count() * scenes[0].objects().size()},
                               {"ms", timings[0].median()},
@@ -153,8 +181,7 @@ void time_row(const std::string& row, const fs::path& data, const fs::path& fold
                               {"fewer", timings[1].drawn / timings[0].drawn}};
   if (&site != &kOpen) {
     double cold = 0;
-    for (const Pose& pose : poses)
-      cold += drawn_in(scene_of(site, asset, site.copies, resources).render(kCamera, pose));
+    for (const Pose& pose : poses) cold += drawn_in(scene_of(site, asset, resources).render(kCamera, pose));
     line["fewer_cold"] = timings[1].drawn / cold;
     line["ten_times_ms"] = timings[2].median();
   }

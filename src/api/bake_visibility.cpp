@@ -34,6 +34,13 @@ std::uint64_t visibility_fingerprint(const Scene::State& scene) {
   return print.value();
 }
 
+/// The old file may be damaged, which is a reason to replace it.
+void update_without_sets(Scene::State& scene) {
+  Settings settings = scene.settings;
+  settings.occlusion = false;
+  scene.update_world(settings);
+}
+
 Vec3d per(const Vec3d& v) { return {1 / v.x, 1 / v.y, 1 / v.z}; }
 
 VisibleSets::Layout lay_out(const Scene::State& scene, const ViewCells& wanted) {
@@ -68,7 +75,7 @@ VisibleSets::Layout lay_out(const Scene::State& scene, const ViewCells& wanted) 
 
 VisibilityReport bake(Scene::State& scene, const std::filesystem::path& path, const ViewCells& wanted,
                       const Progress& progress) {
-  scene.update_world(scene.settings);
+  update_without_sets(scene);
   VisibleSets sets{lay_out(scene, wanted)};
   std::vector<const Instance*> instances;
   sets.first_pages.resize(scene.objects.size() + 1);
@@ -139,7 +146,7 @@ VisibilityReport Scene::bake_visibility(const std::filesystem::path& path, const
 bool Scene::load_visibility(const std::filesystem::path& path) {
   const std::scoped_lock lock(*state_->mutex);
   return state_->arena.execute([&] {
-    state_->update_world(state_->settings);
+    update_without_sets(*state_);
     // A file that is missing or damaged is refused before the scene comes to depend on it.
     const bool is_current = read_baked_file(path, kVisibilityFormat, visibility_fingerprint(*state_)).has_value();
     state_->sight().use_file(path);

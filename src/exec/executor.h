@@ -23,7 +23,7 @@ struct Extent {
 
 /// For work that is cut into waves, each of which is waited for and looked at.
 struct WaveCosts {
-  int first_clusters = 0;                           ///< In the first wave.
+  double first_clusters = 0;                        ///< In the first wave.
   double growth = 0;                                ///< A later one has this many times as many as all before it.
   double primitives = 0, primitives_per_pixel = 0;  ///< What could be drawn in the time that a wave adds.
 };

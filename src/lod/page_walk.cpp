@@ -29,15 +29,15 @@ bool PageWalk::add_view(int view) {
   return !footprint_of(lens_, survey_.viewpoints[view].world_from_camera, root.bounds).rect.empty();
 }
 
-std::span<const PageWalk::Branch> PageWalk::open(int end, const Sieve& sieve) {
+std::span<const PageWalk::Branch* const> PageWalk::open(int end, const Sieve& sieve) {
   // Objects are placed in parallel, so first the tree gives up those that are due.
   branches_.clear();
+  for (Findings& found : findings_) found.pages.clear();
   const auto descent_of = [&](Findings& findings) {
     findings.culled.resize(culled.size());
     return Descent(*this, end, sieve, findings);
   };
   const Descent trees = descent_of(findings_.local());
-  int placements = static_cast<int>(survey_.placements.size());
   for (auto due = waiting_.begin(); due != waiting_.end() && due->first < end; due = waiting_.erase(due)) {
     for (const Branch& branch : due->second) {
       if (branch.placement >= 0) {
@@ -45,13 +45,15 @@ std::span<const PageWalk::Branch> PageWalk::open(int end, const Sieve& sieve) {
         continue;
       }
       trees.find_objects(branch.view, static_cast<int>(branch.node.index), [&](int instance, bool wholly_in_view) {
-        branches_.push_back(
-            {.view = branch.view, .placement = placements++, .instance = instance, .wholly_in_view = wholly_in_view});
+        branches_.push_back({.view = branch.view,
+                             .placement = survey_.placement_count++,
+                             .instance = instance,
+                             .wholly_in_view = wholly_in_view});
       });
     }
   }
-  survey_.placements.resize(placements);
-  constexpr std::size_t kGrain = 256;
+  survey_.placements.resize(max<std::size_t>(survey_.placements.size(), survey_.placement_count));
+  constexpr std::size_t kGrain = 128;
   const auto descend = [&](const tbb::blocked_range<std::size_t>& range) {
     const Descent descent = descent_of(findings_.local());
     for (std::size_t i = range.begin(); i < range.end(); ++i) descent.find_pages(branches_[i]);
@@ -61,12 +63,12 @@ std::span<const PageWalk::Branch> PageWalk::open(int end, const Sieve& sieve) {
 
   unsorted_.clear();
   for (Findings& found : findings_) {
-    unsorted_.insert(unsorted_.end(), found.pages.begin(), found.pages.end());
+    for (const Branch& page : found.pages) unsorted_.push_back(&page);
     for (const Branch& branch : found.later) waiting_[slabs_.of(branch.footprint.near_m)].push_back(branch);
     survey_.surroundings.insert(survey_.surroundings.end(), found.surroundings.begin(), found.surroundings.end());
     for (std::size_t view = 0; view < found.culled.size(); ++view) culled[view] += found.culled[view];
     hidden_clusters += std::exchange(found.hidden_clusters, 0);
-    found.pages.clear(), found.later.clear(), found.surroundings.clear(), found.culled.clear();
+    found.later.clear(), found.surroundings.clear(), found.culled.clear();
   }
   sort_pages();
   return pages_;
@@ -75,7 +77,7 @@ std::span<const PageWalk::Branch> PageWalk::open(int end, const Sieve& sieve) {
 void PageWalk::sort_pages() {
   std::vector<hwy::uint128_t> keys(unsorted_.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
-    const Branch& page = unsorted_[i];
+    const Branch& page = *unsorted_[i];
     const std::uint64_t slab = is_ordered_by_slab(technique_) ? slabs_.of(page.footprint.near_m) : 0;
     keys[i] = {.lo = std::uint64_t{page.node.index} << 32 | i,
                .hi = static_cast<std::uint64_t>(page.view) << 44 | slab << 28 | page.instance};
@@ -95,7 +97,7 @@ PageUse PageWalk::use_of(const Branch& page) {
 
 void PageWalk::finish(const Sieve& sieve) {
   if (waiting_.empty()) return;
-  for (const Branch& page : open(Slabs::kEnd, sieve)) uses.push_back(use_of(page));
+  for (const Branch* page : open(Slabs::kEnd, sieve)) uses.push_back(use_of(*page));
 }
 
 double PageWalk::clusters_between(int first, int end) const {
@@ -111,6 +113,7 @@ double PageWalk::clusters_between(int first, int end) const {
 }
 
 float PageWalk::advance(double clusters, const Sieve& sieve) {
+  if (clusters == kInfinity) return finish(sieve), kInfinity;
   const int first = next_slab_;
   const auto fits = [&](int end) { return clusters_between(first, end) <= clusters; };
   while (next_slab_ < Slabs::kEnd) {
@@ -123,15 +126,15 @@ float PageWalk::advance(double clusters, const Sieve& sieve) {
     next_slab_ = due;
     if (due == Slabs::kEnd) break;
     const double so_far = clusters_between(first, due);
-    const std::span<const Branch> pages = open(due + 1, sieve);
+    const std::span<const Branch* const> pages = open(due + 1, sieve);
     double more = 0;
-    for (const Branch& page : pages) more += use_of(page).info().cluster_count;
+    for (const Branch* page : pages) more += use_of(*page).info().cluster_count;
     if (so_far > 0 && !pages.empty() && so_far + more > clusters) {
       // The little that this wave has may well spare us loading them.
-      waiting_[due].assign(pages.begin(), pages.end());
+      for (const Branch* page : pages) waiting_[due].push_back(*page);
       break;
     }
-    for (const Branch& page : pages) unpassed_.push_back(uses.emplace_back(use_of(page)));
+    for (const Branch* page : pages) unpassed_.push_back(uses.emplace_back(use_of(*page)));
     ++next_slab_;
   }
   passed_ += clusters_between(first, next_slab_);

@@ -42,7 +42,8 @@ struct Survey {
   Lens lens;
   Refinement refinement;
   std::vector<Viewpoint> viewpoints;
-  std::vector<Placement> placements;
+  std::vector<Placement> placements;  ///< It never shrinks, so that one thread need not clear what many then fill.
+  int placement_count = 0;
   std::vector<Detail> holds;
   std::vector<PageUse> surroundings;  ///< With selection by distance: what a turn of the camera would need.
 
@@ -92,7 +93,7 @@ class PageWalk {
   class Descent;
 
   /// Gives the pages of the slabs before `end`, in order, and leaves the rest for later.
-  std::span<const Branch> open(int end, const Sieve& sieve);
+  std::span<const Branch* const> open(int end, const Sieve& sieve);
   void sort_pages();
   static PageUse use_of(const Branch& page);
   /// Those of the unpassed pages in a range of slabs, if each page's are evenly spread over its depth.
@@ -106,7 +107,8 @@ class PageWalk {
   std::vector<PageUse> unpassed_;               ///< Those of `uses` that reach into `next_slab_` or beyond.
   int next_slab_ = 0;
   double passed_ = 0;
-  std::vector<Branch> branches_, pages_, unsorted_;
+  std::vector<Branch> branches_;
+  std::vector<const Branch*> pages_, unsorted_;  ///< In `findings_`.
   tbb::enumerable_thread_specific<Findings> findings_;
 };
 

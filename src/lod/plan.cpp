@@ -33,7 +33,8 @@ void Plan::clear(Techniques deferred) {
   deferred_ = deferred;
   seen_ = {};
   splat_bytes_ = 0;
-  views.clear(), viewpoints.clear(), placements.clear(), holds.clear(), lamps.clear(), surroundings.clear();
+  placement_count = 0;
+  views.clear(), viewpoints.clear(), holds.clear(), lamps.clear(), surroundings.clear();
   for (PageWalk& walk : walks_) walk.clear();
 }
 

@@ -74,8 +74,9 @@ class PassBuilder {
   /// Calls draw(pass) for pages that fit in one.
   template <class Draw>
   void draw_pass(Technique technique, std::span<const PageUse> uses, const Draw& draw) {
-    if (common_.placements.size != std::ssize(plan.placements)) {
-      common_.placements = placement_buffer_.share(engine_.exec, std::span<const Placement>(plan.placements));
+    if (common_.placements.size != plan.placement_count) {
+      common_.placements = placement_buffer_.share(
+          engine_.exec, std::span<const Placement>(plan.placements).first(plan.placement_count));
       common_.holds = hold_buffer_.share(engine_.exec, std::span<const Detail>(plan.holds));
     }
     Pass pass = common_;

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "lod/foresight.h"
-#include "pipeline/culling_gate.h"
 #include "pipeline/pass_builder.h"
 #include "pipeline/pyramid_stage.h"
+#include "pipeline/wave_policy.h"
 #include "splat/blend.h"
 #include "surface/resolve.h"
 
@@ -27,24 +27,15 @@ class WaveStage {
 
   /// Decides how the next batch is culled. If `thorough`, time does not count.
   void choose(const World& world, bool thorough = false) {
-    thorough_ = thorough;
+    policy_.choose(world, thorough);
     has_sightlines_ = world.sightlines != nullptr;
-    if (std::exchange(objects_, world.instances.size()) != world.instances.size()) gates_ = {};
-    by_depth_ = {};
-    for (int i = 0; i < kTechniques && world.occlusion; ++i) {
-      const auto nodes = world.trees[i].nodes();
-      if (nodes.empty() || nodes.front().bounds.clusters <= Exec::kWaves.first_clusters) continue;
-      // Dots leave gaps, so only triangles hide them.
-      if (static_cast<Technique>(i) == Technique::dots && world.tree(Technique::triangles).nodes().empty()) continue;
-      by_depth_[i] = thorough || gates_[i].is_open();
-    }
   }
   /// The techniques that its plans should defer.
-  Techniques deferred() const { return has_sightlines_ ? Techniques().set() : by_depth_; }
+  Techniques deferred() const { return has_sightlines_ ? Techniques().set() : policy_.chosen(); }
 
   /// Once the plan has its views.
   void start_batch() {
-    efforts_ = {};
+    policy_.start_counting();
     maps_ = {};
     if (!has_sightlines_) return;
     foresight_.look(builder.plan);
@@ -61,18 +52,8 @@ class WaveStage {
 
   /// Once the engine has finished it.
   void finish_batch() {
-    for (int i = 0; i < kTechniques; ++i) {
-      if (!by_depth_[i] || efforts_[i].waves == 0 || thorough_) continue;
-      const auto technique = static_cast<Technique>(i);
-      const Selected selected = engine_.selected(builder.tally(), technique);
-      const auto drawn = static_cast<double>(selected.primitives);
-      const auto clusters = static_cast<double>(selected.culled.by(Culler::depth).clusters);
-      const double per_cluster = technique == Technique::triangles ? kMaxClusterTriangles : kMaxClusterSize;
-      const double saved = (efforts_[i].hidden_clusters + clusters) * per_cluster;
-      // Discs lose a short cut that takes both their steps at once, and splats in open tiles are drawn again.
-      const double repeated = technique == Technique::discs || technique == Technique::splats ? 0.5 : 0.05;
-      gates_[i].note(saved > 4 * drawn || saved > efforts_[i].primitives + repeated * drawn);
-    }
+    for (int i = 0; i < kTechniques; ++i)
+      policy_.judge(static_cast<Technique>(i), engine_.selected(builder.tally(), static_cast<Technique>(i)));
   }
 
   /// Triangles, dots, or discs for their depth alone. `target.first_pass` is cleared once it holds something.
@@ -116,13 +97,13 @@ class WaveStage {
     Wave wave;
     if (builder.plan.defers(kSplats)) {
       PageWalk& walk = builder.plan.restart(kSplats);
-      if (by_depth(kSplats)) start_pyramid(kSplats, depths_of({target.gbuffer, !target.over_surfaces}), true);
+      if (by_depth(kSplats)) start_pyramid(kSplats, depths_of({target.gbuffer, !target.over_surfaces}));
       target.finished = pyramid_.on_device;
       for (bool more = true; more;) {
-        wave.far_m = walk.advance(next_clusters(kSplats), sieve(kSplats));
+        wave.far_m = advance(walk, kSplats);
         more = !wave.is_last();
         // Only a wave that ends somewhere tells how deep the opaque splats lie.
-        if (!more && thorough_ && by_depth(kSplats) && !walk.uses.empty())
+        if (!more && policy_.is_thorough() && by_depth(kSplats) && !walk.uses.empty())
           wave.far_m = max(std::ranges::max(walk.uses, {}, &PageUse::far_m).far_m, wave.near_m);
         if (wave.is_last() || !splats_fit(walk.uses, builder.bytes_per_pass(kSplats))) break;
         builder.draw_pass(kSplats, walk.uses, [&](Pass pass) {
@@ -133,10 +114,10 @@ class WaveStage {
         });
         wave.near_m = wave.far_m;
         pyramid_.refresh();
-        note_wave(kSplats);
+        policy_.note_pyramid(builder.plan, kSplats);
       }
       walk.finish(sieve(kSplats));
-      efforts_[static_cast<int>(kSplats)].hidden_clusters += walk.hidden_clusters;
+      policy_.note_end(builder.plan, kSplats);
     }
     wave.far_m = kInfinity;
     builder.for_each_pass(kSplats, [&](Pass pass, bool first, bool last) {
@@ -149,18 +130,11 @@ class WaveStage {
  private:
   using Exec = decltype(Engine::exec);
 
-  /// What culling by depth has cost and saved a technique in this batch, besides the clusters that kernels count.
-  struct Effort {
-    int waves = 0;
-    double primitives = 0;  ///< That could have been drawn in the same time.
-    double hidden_clusters = 0;
-  };
-
   static NearestDepths depths_of(const SurfaceTarget& target) {
     return {target.gbuffer.extent, target.first_pass ? nullptr : target.gbuffer.depth_m};
   }
 
-  bool by_depth(Technique technique) const { return by_depth_[static_cast<int>(technique)]; }
+  bool by_depth(Technique technique) const { return policy_.has_chosen(technique); }
   int border_px(Technique technique) const {
     return technique == Technique::discs ? builder.plan.world->solid.guard_px : 0;
   }
@@ -175,26 +149,12 @@ class WaveStage {
   }
   Pass culled(Pass pass) const { return pass.occlusion = with_depth(maps_, pass.technique, pyramid_.on_device), pass; }
 
-  void note_wave(Technique technique) {
-    Effort& effort = efforts_[static_cast<int>(technique)];
-    const Lens& lens = builder.plan.lens;
-    ++effort.waves;
-    const auto pixels = static_cast<double>(builder.plan.views.size()) * lens.width * lens.height;
-    effort.primitives += Exec::kWaves.primitives + Exec::kWaves.primitives_per_pixel * pixels;
+  void start_pyramid(Technique technique, const NearestDepths& earlier) {
+    pyramid_.fill(earlier, border_px(technique));
+    policy_.note_pyramid(builder.plan, technique);
   }
-
-  void start_pyramid(Technique technique, const NearestDepths& earlier, bool even_if_empty) {
-    note_wave(technique);
-    if (!earlier.empty() || even_if_empty) pyramid_.fill(earlier, border_px(technique));
-  }
-
-  /// Waves grow, so that a view that hides nothing has few. Live splats are in no order, and would be in every wave.
-  double next_clusters(Technique technique) const {
-    if (!by_depth(technique) || technique == Technique::dots ||
-        (technique == Technique::splats && !builder.plan.world->live.empty()))
-      return kInfinity;
-    return max(static_cast<double>(builder.plan.views.size()) * Exec::kWaves.first_clusters,
-               Exec::kWaves.growth * builder.plan.walk(technique).clusters_passed());
+  float advance(PageWalk& walk, Technique technique) const {
+    return walk.advance(policy_.next_clusters(builder.plan, technique), sieve(technique));
   }
 
   /// draw(pass, steps) gives the nearest depths after it.
@@ -207,12 +167,12 @@ class WaveStage {
     }
     if (!builder.plan.has(technique)) return;
     PageWalk& walk = builder.plan.restart(technique);
-    if (by_depth(technique)) start_pyramid(technique, earlier, false);
+    if (by_depth(technique) && !earlier.empty()) start_pyramid(technique, earlier);
     WaveSteps steps{{true, false}, true, false};
     Wave wave;
     float reached_m = 0;
     for (std::size_t start = 0, end = 0; !steps.last;) {
-      if (end == walk.uses.size()) reached_m = walk.advance(next_clusters(technique), sieve(technique));
+      if (end == walk.uses.size()) reached_m = advance(walk, technique);
       const auto uses = first_pass_of(std::span(walk.uses).subspan(start), builder.bytes_per_pass(technique));
       end = start + uses.size();
       // A pass that has no room for more pages is drawn to its end.
@@ -232,24 +192,21 @@ class WaveStage {
       });
       if (!steps.last && by_depth(technique)) {
         pyramid_.fill(nearest, 0, steps.finish ? std::nullopt : std::optional(reached_m));
-        note_wave(technique);
+        policy_.note_pyramid(builder.plan, technique);
       }
       if (steps.finish) start = end, ++engine_.passes;
       steps.start = steps.finish, steps.first = false;
     }
-    efforts_[static_cast<int>(technique)].hidden_clusters += walk.hidden_clusters;
+    policy_.note_end(builder.plan, technique);
   }
 
   Engine& engine_;
   PyramidStage<Exec> pyramid_;
-  std::size_t objects_ = 0;
-  std::array<CullingGate, kTechniques> gates_;
-  Techniques by_depth_;
-  bool thorough_ = false, has_sightlines_ = false;
+  WavePolicy policy_{Exec::kWaves};
+  bool has_sightlines_ = false;
   Foresight foresight_;
   Occlusion maps_;  ///< Those of the foresight, in the executor's memory.
   Buffer<float> map_cells_;
-  std::array<Effort, kTechniques> efforts_;
 };
 
 }  // namespace scanlight

@@ -16,12 +16,14 @@ struct SurfaceTarget {
     return first_pass ? FloatOf<Index>(kInfinity) : fetch(gbuffer.from(view, y).depth_m, x);
   }
 
-  /// What a pixel of a visibility buffer starts with. That may have a guard band, where it repeats the picture's edge.
-  SL_HD std::uint64_t first_key(const Extent& extent, int x, int y, int view) const {
+  /// The same for pixels of a layer. That may have a guard band, in which the picture's edge repeats.
+  template <class I>
+  SL_HD FloatOf<I> depth_behind_m(const Extent& layer, const I& x, const I& y, int view) const {
+    if (first_pass) return kInfinity;
     const Extent& own = gbuffer.extent;
-    const int guard_px = (extent.width - own.width) / 2;
-    return visibility_key(
-        earlier_depth_m(clamp(x - guard_px, 0, own.width - 1), clamp(y - guard_px, 0, own.height - 1), view), 0);
+    const int guard_px = (layer.width - own.width) / 2;
+    return fetch(gbuffer.from(view, 0).depth_m,
+                 clamp(y - guard_px, 0, own.height - 1) * own.width + clamp(x - guard_px, 0, own.width - 1));
   }
 };
 
@@ -46,7 +48,8 @@ struct StartVisibility {
   SurfaceTarget target;
 
   SL_HD void operator()(int x, int y, int view) const {
-    visibility.sink(view).keys[y * visibility.extent.width + x] = target.first_key(visibility.extent, x, y, view);
+    visibility.sink(view).keys[y * visibility.extent.width + x] =
+        visibility_key(target.depth_behind_m(visibility.extent, x, y, view), 0);
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "surface/disc_blend.h"
+#include "surface/resolve.h"
 #include "warp/for_each_draw.h"
 #include "warp/share_queue.h"
 
@@ -10,12 +11,15 @@ namespace scanlight {
 /// Where discs go: the pictures of a batch, or one of them. The depth step needs only the keys.
 struct DiscTarget {
   VisibilityBuffer visibility;
-  Span<float> sums;  ///< Eight for each pixel; see DiscSums.
+  Span<float> sums;          ///< Eight for each pixel; see DiscSums.
+  SurfaceTarget surfaces{};  ///< What lies behind them does not blend.
 
   SL_HD DiscTarget of_view(int view) const {
     const Span<std::uint64_t> keys = visibility.sink(view).keys;
     const std::int64_t size = sums.empty() ? 0 : DiscSums::kPerPixel * keys.size;
-    return {{keys, visibility.extent}, {sums.slice(view * size, size), size}};
+    DiscTarget picture{{keys, visibility.extent}, {sums.slice(view * size, size), size}, surfaces};
+    if (!surfaces.first_pass) picture.surfaces.gbuffer = surfaces.gbuffer.from(view, 0);
+    return picture;
   }
 
   /// Into the first picture.
@@ -34,6 +38,8 @@ struct DiscTarget {
       const DiscSample<float>& sample = samples[i];
       const BlendShare<float> share(fetch_key(nearest + i, 0), sample.depth_m, sample.falloff);
       if (!sample.covered || !share.counts) continue;
+      if (!surfaces.first_pass && sample.depth_m > surfaces.depth_behind_m(visibility.extent, sample.x, sample.y, 0))
+        continue;
       const std::int64_t pixel = sample.y * sink.width + sample.x;
       float* const first = sums.slice(DiscSums::kPerPixel * pixel, DiscSums::kPerPixel);
       add(first, payload.x, share.weight);

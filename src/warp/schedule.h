@@ -56,7 +56,8 @@ class WarpSchedule {
     const std::int64_t size = layer.extent.count();
     const VisibilityBuffer visibility{keys_.resize(exec_, size), layer.extent};
     const std::int64_t sums = DiscSums::kPerPixel * size;
-    const DiscTarget target{visibility, steps.start_blend ? sums_.zeroed(exec_, sums) : sums_.resize(exec_, sums)};
+    const DiscTarget target{visibility, steps.start_blend ? sums_.zeroed(exec_, sums) : sums_.resize(exec_, sums),
+                            surfaces};
     if (steps.start_depth) exec_.for_each_pixel(layer.extent, StartVisibility{visibility, surfaces});
     if (steps.depth) draw_step<DiscStep::depth>(pass, target);
     if (steps.blend) draw_step<DiscStep::blend>(pass.uncounted(), target);

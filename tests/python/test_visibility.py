@@ -84,7 +84,7 @@ def test_a_moving_camera_reads_ahead(cli, scene_file):
 def test_queries_name_objects_and_boxes(scene_file, device):
     scene = sl.Scene(scene_file, device=device)
     wall, _, near = scene.objects
-    boxes = [[(0, 2, 0), (0.1, 2.1, 0.1)], [(0, 5, 0), (1, 6, 1)], [(0, -5, 0), (1, -4, 1)]]
+    boxes = [[(0.5, 2, 0), (0.6, 2.1, 0.1)], [(0, 5, 0), (1, 6, 1)], [(0, -5, 0), (1, -4, 1)]]
     seen = scene.visible(CAMERA, sl.look_at((0, 0, 0), (0, 1, 0)), boxes)
     assert (seen.objects, seen.boxes.tolist()) == ([wall, near], [True, False, False])
     for region in ((0, 0, 0), [(-0.3, -0.3, -0.3), (0.3, 0.3, 0.3)]):

@@ -23,6 +23,7 @@ void add_maze(Scene& scene, const Maze& maze, int kinds, double spacing_m) {
       ObjectSettings settings{.label = ++label};
       settings.points = kind == dots ? PointMode::cones : PointMode::solid;
       settings.point_size = 3;
+      if (label % 8 != 0) settings.splat_scale = 1.5;
       settings.lighting = Lighting::full;
       scene.add(kind == triangles ? Asset(mesh)
                 : kind == splats  ? Asset(splats_on({&mesh, 1}, fine_m))
@@ -66,18 +67,22 @@ Camera odd_camera(Random& random, int largest_side) {
 }
 
 TEST_P(Occlusion, NoOutputChangesOverRandomViewsAndHistories) {
+  const Asset spare(grid_mesh(1, 1, rectangle({0, 0, -1e7}, {1e-3, 0, 0}, {0, 1e-3, 0})));
   int seed = 0;
   for (const int kinds : std::array<int, 4>{triangles, points, splats, triangles | points | splats | dots}) {
     Random random(++seed);
     const Maze maze(seed, seed % 2 == 0 ? Vec3d{} : Vec3d{636'000, 4'849'000, 120});
     Scene scene = make_scene();
-    add_maze(scene, maze, kinds, is_slow() ? 0.4 : 0.15);
+    add_maze(scene, maze, kinds, is_slow() ? 0.4 : 0.1);
     Twins twins(scene, make_scene());
     const int views = is_slow() ? 2 : 24;
     for (int view = 0; view < views; ++view) {
       SCOPED_TRACE(testing::Message() << "kinds " << kinds << ", view " << view);
+      // A scene that gains or loses an object starts afresh, with small waves. A GPU would otherwise soon rest.
+      if (view % 3 == 1) scene.add(spare);
+      if (view % 3 == 2) scene.remove(scene.objects().back());
       change(twins.on, [&](Settings& all) { all.shadows = view % 4 == 3, all.pixel_error = view % 3 == 2 ? 2 : 0; });
-      const std::size_t moved = random.byte() % scene.objects().size();
+      const std::size_t moved = random.byte() % twins.off.objects().size();
       const Pose shifted = to_pose({{}, random.in_cube(view % 5 == 4 ? 1 : 0)});
       twins.on.objects()[moved].set_pose(shifted), twins.off.objects()[moved].set_pose(shifted);
       Camera camera = odd_camera(random, is_slow() ? 48 : 160);
@@ -128,6 +133,34 @@ TEST_P(Occlusion, WhatAWallHidesIsNeitherDrawnNorLoaded) {
     EXPECT_EQ(frame.pages_read, alone.render(camera, pose).pages_read);
     EXPECT_GT(frame.views[0].culled.by(Culler::depth).objects + frame.views[0].culled.by(Culler::depth).pages, 0);
   }
+}
+
+TEST_P(Occlusion, PointsJustBehindAThinWallDoNotTintThoseBeforeIt) {
+  Mesh front = grid_mesh(1, 1, rectangle({-1, 2, -1}, {2, 0, 0}, {0, 0, 2}));
+  Mesh back = grid_mesh(1, 1, rectangle({-1, 2.02, -1}, {2, 0, 0}, {0, 0, 2}));
+  back.material.base_color = {1, 0, 0, 1};
+  Scene scene = make_scene();
+  change(scene, [](Settings& all) { all.points = PointMode::solid, all.occlusion = false; });
+  scene.add(points_on({&front, 1}, 0.1));
+  scene.add(grid_mesh(1, 1, rectangle({-3, 2.01, -3}, {6, 0, 0}, {0, 0, 6})));
+  const Camera camera = Camera::pinhole(32, 32, 70);
+  const Shown alone = show(scene, camera, look_at({}, {0, 1, 0}));
+  scene.add(points_on({&back, 1}, 0.1));
+  EXPECT_TRUE(show(scene, camera, look_at({}, {0, 1, 0})).same_bits(alone));
+}
+
+TEST_P(Occlusion, TiesAmongDotsAndTrianglesFallAlike) {
+  Scene scene = make_scene();
+  // Each starts nearer than the last, and all of them share the plane that is seen.
+  for (int i = 0; i < 4; ++i) {
+    Mesh mesh;
+    append(mesh, grid_mesh(30, 30, rectangle({-2, 8, -2}, {2, 0, 0}, {0, 0, 4})));
+    append(mesh, grid_mesh(1, 1, rectangle({-2, 8.0 - 2 * i, -2}, {0.1, 0, 0}, {0, 0, 0.1})));
+    scene.add(mesh, {.label = i + 1});
+    scene.add(points_on({&mesh, 1}, 0.05), {.position = {2.5, 0, 0}, .label = i + 5});
+  }
+  Twins twins(scene, make_scene());
+  twins.compare(Camera::pinhole(40, 40, 100), std::vector<Pose>(1, look_at({0, -1, 0}, {0, 0, 0})));
 }
 
 TEST_P(Occlusion, BacksOfSingleSidedMeshesAreLeftOutAndStillCastShadows) {

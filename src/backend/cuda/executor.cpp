@@ -9,6 +9,16 @@
 #include "math/scalar.h"
 
 namespace scanlight {
+namespace {
+
+/// One thread would take several times as long as the bus does.
+void copy_on_host(std::byte* target, const std::byte* source, std::size_t bytes) {
+  const tbb::blocked_range<std::size_t> all(0, bytes, 256 << 10);
+  const auto copy = [&](const auto& part) { std::memcpy(target + part.begin(), source + part.begin(), part.size()); };
+  all.is_divisible() ? tbb::parallel_for(all, copy) : copy(all);
+}
+
+}  // namespace
 
 void check_cuda(cudaError_t status) {
   if (status == cudaSuccess) return;
@@ -55,7 +65,7 @@ void CudaExecutor::upload(void* target, const void* source, std::size_t bytes) {
   for (std::size_t done = 0; done < bytes;) {
     if (staged_ == kStagingBytes) finish();
     const std::size_t piece = min(bytes - done, kStagingBytes - staged_);
-    std::memcpy(staging_.get() + staged_, static_cast<const std::byte*>(source) + done, piece);
+    copy_on_host(staging_.get() + staged_, static_cast<const std::byte*>(source) + done, piece);
     copy(static_cast<std::byte*>(target) + done, staging_.get() + staged_, piece);
     staged_ += ceil_div(piece, 256) * 256;
     done += piece;
@@ -68,10 +78,7 @@ void CudaExecutor::download(void* target, const void* source, std::size_t bytes)
     ready_stream();  // Uploads may still need the staging memory.
     copy(staging_.get(), static_cast<const std::byte*>(source) + done, piece);
     finish();
-    // One thread would take several times as long as the bus did.
-    tbb::parallel_for(tbb::blocked_range<std::size_t>(0, piece, 1 << 20), [&](const auto& part) {
-      std::memcpy(static_cast<std::byte*>(target) + done + part.begin(), staging_.get() + part.begin(), part.size());
-    });
+    copy_on_host(static_cast<std::byte*>(target) + done, staging_.get(), piece);
   }
 }
 

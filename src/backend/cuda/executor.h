@@ -17,7 +17,7 @@ class CudaExecutor {
   static constexpr std::int64_t kPixelsPerBatch = 1 << 23;
   static constexpr int kResidentGroups = 1024;
   static constexpr WaveCosts kWaves{
-      .first_clusters = 128, .growth = 3, .primitives = 2e5, .primitives_per_pixel = 0.03};
+      .first_clusters = 512, .growth = 6, .primitives = 2e5, .primitives_per_pixel = 0.03};
 
   CudaExecutor();
 

@@ -57,13 +57,6 @@ void draw_depths(const Pass& pass, const Rect& window, const Draw& draw, TileSin
                });
 }
 
-/// True once there is no room for more.
-SL_HD bool hold(WaitingSamples& waiting, const TileSink& sink, const DiscSample<Floats>& sample,
-                const Vec2<Ints>& payload) {
-  return waiting.push(sample.covered, {sink.pixel(sample.x, sample.y), as_int(sample.depth_m), as_int(sample.falloff),
-                                       payload.x, payload.y});
-}
-
 SL_RARE void blend(WaitingSamples& waiting, const DiscSums& sums) {
   constexpr int kAtOnce = 512;
   SampleQueue<4, kAtOnce> shares;
@@ -88,8 +81,17 @@ SL_RARE void blend(WaitingSamples& waiting, const DiscSums& sums) {
 }
 
 /// The depth step leaves its samples waiting while there is room, which spares their discs a second drawing.
-void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, const DiscSums& sums, TileSink& sink,
-                WaitingSamples& waiting) {
+void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, const SurfaceTarget& surfaces,
+                const DiscSums& sums, TileSink& sink, WaitingSamples& waiting) {
+  // True once there is no room for more.
+  const auto hold = [&](const DiscSample<Floats>& sample, const Vec2<Ints>& payload) {
+    Masks wanted = sample.covered;
+    if (!surfaces.first_pass)
+      wanted = wanted && sample.depth_m <= surfaces.depth_behind_m({pass.lens.width, pass.lens.height}, sample.x,
+                                                                   sample.y, tile.view);
+    return waiting.push(
+        wanted, {sink.pixel(sample.x, sample.y), as_int(sample.depth_m), as_int(sample.falloff), payload.x, payload.y});
+  };
   int kept = 0;  // The samples of this many items, from the first, are waiting.
   bool keeping = steps.blend;
   if (steps.depth) {
@@ -102,7 +104,7 @@ void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, cons
       };
       draw_cluster(pass, tile.rect, item.draw, both, [&](const DiscSample<Floats>& sample, const auto& payload) {
         sink(sample.covered, sample.x, sample.y, sample.depth_m, payload.first);
-        keeping = keeping && !hold(waiting, sink, sample, payload.second);
+        keeping = keeping && !hold(sample, payload.second);
       });
       if (keeping) {
         ++kept;
@@ -117,7 +119,7 @@ void draw_steps(const Pass& pass, const Tile& tile, const DiscSteps& steps, cons
   for (const Item* item : tile.items.subspan(kept)) {
     draw_cluster(pass, tile.rect, item->draw, payload_of<DiscStep::blend>(pass, item->draw),
                  [&](const DiscSample<Floats>& sample, const Vec2<Ints>& payload) {
-                   hold(waiting, sink, sample, payload);
+                   hold(sample, payload);
                    if (waiting.count() >= 1024) blend(waiting, sums);
                  });
   }
@@ -159,7 +161,7 @@ void TileSchedule::draw_discs(const Pass& pass, const GBuffer& layer, const Surf
     }
 
     TileSink sink(keys.first, keys.stride, rect);
-    draw_steps(pass, tile, steps, sums, sink, *workspace.disc_samples);
+    draw_steps(pass, tile, steps, surfaces, sums, sink, *workspace.disc_samples);
     for (int y = 0; y < rect.height() && steps.finish; ++y) {
       const GBuffer row = layer.from(tile.view, rect.y0 + y).beside(rect.x0);
       for_each_run(rect.width(), [&](Run x) { sums.from(y * keys.stride).average(x, row); });

@@ -175,7 +175,8 @@ void TileKeys::start(const Tile& tile, const Extent& extent, const SurfaceTarget
     if (earlier.first_pass) {
       fill_keys(keys, rect.width(), visibility_key(kInfinity, 0));
     } else {
-      for (int x = 0; x < rect.width(); ++x) keys[x] = earlier.first_key(extent, rect.x0 + x, rect.y0 + y, tile.view);
+      for (int x = 0; x < rect.width(); ++x)
+        keys[x] = visibility_key(earlier.depth_behind_m(extent, rect.x0 + x, rect.y0 + y, tile.view), 0);
     }
   }
 }
