@@ -128,7 +128,7 @@ Frame Scene::render_culling(const PosedCamera& camera, const PosedCamera& observ
       std::uint8_t* const rgb = pixels + 3 * std::int64_t{i};
       const int row = i / width;
       const bool is_framed = culling.frames(from.point_m(i % width + 0.5, row + 0.5, all_m[i]));
-      const Vec3d tint = is_framed ? Vec3d{1, 0.35, 0.3} : Vec3d{0.3, 0.32, 0.36};
+      const Vec3d tint = is_framed ? Vec3d{0.85, 0.42, 0.4} : Vec3d{0.42, 0.45, 0.5};
       // What is drawn shows through whatever stands before it.
       const double share = drawn_m[i] == kInfinity ? 0 : drawn_m[i] <= all_m[i] * 1.01F ? 1 : 0.75;
       const double grey = 50 + 0.25 * (rgb[0] + rgb[1] + rgb[2]);

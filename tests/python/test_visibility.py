@@ -102,8 +102,8 @@ def test_the_picture_of_culling_tells_drawn_from_hidden_and_unframed(cli, scene_
     culled(cli, scene_file, "--culled", "culled.png", "--culled-eye", "60,0,1", "--culled-target", "0,0,0")
     shown = picture("culled.png").astype(int)
     hidden, unframed = shown[60, 80 + 21], shown[60, 80 - 21]
-    assert hidden[0] > 2 * hidden[2]
-    assert unframed[0] < unframed[2] < 90
+    assert hidden[0] > 1.8 * hidden[2]
+    assert unframed[0] < unframed[2] < 125
     assert "--cameras" in cli.error("render", scene_file, "-o", "a", "--culled", "b.png", "--cameras", "c", status=2)
 
 
