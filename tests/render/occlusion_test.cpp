@@ -67,7 +67,7 @@ Camera odd_camera(Random& random, int largest_side) {
 }
 
 TEST_P(Occlusion, NoOutputChangesOverRandomViewsAndHistories) {
-  const Asset spare(grid_mesh(1, 1, rectangle({0, 0, -1e7}, {1e-3, 0, 0}, {0, 1e-3, 0})));
+  const Asset spare(grid_mesh(1, 1, rectangle({}, {1, 0, 0}, {0, 1, 0})));
   int seed = 0;
   for (const int kinds : std::array<int, 4>{triangles, points, splats, triangles | points | splats | dots}) {
     Random random(++seed);
@@ -79,8 +79,10 @@ TEST_P(Occlusion, NoOutputChangesOverRandomViewsAndHistories) {
     for (int view = 0; view < views; ++view) {
       SCOPED_TRACE(testing::Message() << "kinds " << kinds << ", view " << view);
       // A scene that gains or loses an object starts afresh, with small waves. A GPU would otherwise soon rest.
-      if (view % 3 == 1) scene.add(spare);
-      if (view % 3 == 2) scene.remove(scene.objects().back());
+      for (Scene* each : {&twins.on, &twins.off}) {
+        if (view % 3 == 1) each->add(spare);
+        if (view % 3 == 2) each->remove(each->objects().back());
+      }
       change(twins.on, [&](Settings& all) { all.shadows = view % 4 == 3, all.pixel_error = view % 3 == 2 ? 2 : 0; });
       const std::size_t moved = random.byte() % twins.off.objects().size();
       const Pose shifted = to_pose({{}, random.in_cube(view % 5 == 4 ? 1 : 0)});
