@@ -245,6 +245,8 @@ class Bench:
             self.product("terrain-200M")
             subprocess.run([self.build / "bin/scanlight", "import", source, "-o", asset, "--quiet"], check=True)
             source.unlink()
+        with asset.open("rb") as file:  # So that it is read from the disk.
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
         os.environ["SCANLIGHT_BUILD_DIR"] = str(self.build.resolve())
         script = Path(__file__).parent.parent / "viewer/bench/measure.js"
         for line in json_lines(["node", script, asset, "--device", "cpu"]):

@@ -28,6 +28,7 @@ class Connection {
         socket_.send(failure_message(0).packed());
       }
     }
+    outdated_ = true;
   }
 
   void speak(const std::stop_token& stop) {

@@ -1,5 +1,7 @@
 #include "server/exports.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <cstring>
 #include <ranges>
@@ -44,7 +46,8 @@ struct Inputs {
 
 bool has_same_contents(const SceneFile& a, const SceneFile& b) {
   const auto text = [](const SceneFile& file) {
-    return scene_file_text({.objects = file.objects, .lights = file.lights}, {});
+    return scene_file_text(
+        {.objects = file.objects, .lights = file.lights, .cells = file.cells, .portals = file.portals}, {});
   };
   return text(a) == text(b);
 }
@@ -80,6 +83,21 @@ std::optional<Inputs> as_first_file(const Scene::State& scene, const SceneFile& 
                 file.settings};
 }
 
+std::string output_for(const View& view) {
+  const auto text = [](const std::optional<Double3>& point) {
+    return fmt::to_string(fmt::join(point.value_or(Double3{}), ","));
+  };
+  switch (view.mode) {
+    case Mode::depth: return "--depth depth.exr";
+    case Mode::normals: return "--normals normals.png";
+    case Mode::labels: return "--labels labels.png";
+    case Mode::culled:
+      return fmt::format("-o view.png --culled culled.png --culled-eye {} --culled-target {}", text(view.shot.eye),
+                         text(view.shot.target));
+    default: return "-o view.png";
+  }
+}
+
 SceneFile as_seen(const Scene& scene, const View& view) {
   SceneFile file = to_scene_file(scene);
   file.settings.clock += view.clock_s;
@@ -106,12 +124,11 @@ std::optional<std::string> render_command(const Scene& scene, const View& view) 
   if (!inputs) return std::nullopt;
   // Without --pixel-error, the command would not build a large mesh's levels; and a file's own lens must give way.
   inputs->settings.pixel_error = -1;
-  const Shot lens{.size = {}, .fov = now.shot.view_width ? now.shot.fov : 0};
-  const char* const output = view.mode == Mode::depth     ? "--depth depth.exr"
-                             : view.mode == Mode::normals ? "--normals normals.png"
-                             : view.mode == Mode::labels  ? "--labels labels.png"
-                                                          : "-o view.png";
-  return fmt::format("scanlight render{} {}{}{}", inputs->words, output, options_for(changed_settings(now.shot, lens)),
+  const Shot shot = view.mode == Mode::culled ? view.subject : now.shot;
+  const Shot lens{
+      .size = {}, .fov = shot.view_width ? shot.fov : 0, .near = shot.near == Camera{}.near ? shot.near : std::nullopt};
+  return fmt::format("scanlight render{} {}{}{}", inputs->words, output_for(view),
+                     options_for(changed_settings(shot, lens)),
                      options_for(changed_settings(view.settings(scene), inputs->settings)));
 }
 

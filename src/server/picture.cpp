@@ -4,7 +4,7 @@
 #include <chrono>
 
 #include "api/scene_state.h"
-#include "math/color.h"
+#include "math/packing.h"
 
 namespace scanlight::server {
 namespace {
@@ -41,12 +41,18 @@ Picture::Picture(const Scene& scene, const View& view, const std::optional<Quali
   const auto start = std::chrono::steady_clock::now();
   const bool of_surfaces = view.mode == Mode::normals || view.mode == Mode::labels;
   const Pose pose = view.pose(scene.up());
-  frame_ = scene.render(camera_, {&pose, 1},
-                        {.color = of_surfaces || view.mode == Mode::depth ? ColorFormat::none : ColorFormat::srgb8,
-                         .normals = of_surfaces,
-                         .labels = view.mode == Mode::labels,
-                         .wait_for_pages = wait_for_pages},
-                        view.settings(scene, quality));
+  const Settings settings = view.settings(scene, quality);
+  if (view.mode == Mode::culled) {
+    frame_ =
+        scene.render_culling(view.subject_camera(scene.up(), quality.value_or(Quality{})), {camera_, pose}, settings);
+    count_culled();
+  } else {
+    const Outputs outputs{.color = of_surfaces || view.mode == Mode::depth ? ColorFormat::none : ColorFormat::srgb8,
+                          .normals = of_surfaces,
+                          .labels = view.mode == Mode::labels,
+                          .wait_for_pages = wait_for_pages};
+    frame_ = scene.render(camera_, {&pose, 1}, outputs, settings);
+  }
   depth_ = frame_.depth.on_host();
   map_depths();
   if (of_surfaces) {
@@ -60,6 +66,15 @@ Picture::Picture(const Scene& scene, const View& view, const std::optional<Quali
   }
   paint_returns(returns, pose);
   seconds_ = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+void Picture::count_culled() {
+  Json& counts = remarks_["culled"] = Json::object();
+  for (int i = 0; i < kCullers; ++i) {
+    const auto& [objects, pages, clusters] = frame_.views.front().culled.at(i);
+    if (objects + pages + clusters > 0)
+      counts[to_string(static_cast<Culler>(i))] = {{"objects", objects}, {"pages", pages}, {"clusters", clusters}};
+  }
 }
 
 void Picture::map_depths() {
@@ -91,7 +106,7 @@ void Picture::paint_depths() {
   std::ranges::transform(depth_.floats(), colors_.begin(), [&](float depth_m) {
     return depth_m < kInfinity ? ramp(std::log2(depth_m / near_m) * per_doubling) : kNothing;
   });
-  legend_ = {{"colors", kRampStops}, {"near", near_m}, {"far", far_m}};
+  remarks_["legend"] = {{"colors", kRampStops}, {"near", near_m}, {"far", far_m}};
 }
 
 void Picture::paint_surfaces(Mode mode, const Pose& pose) {
@@ -110,8 +125,9 @@ void Picture::paint_surfaces(Mode mode, const Pose& pose) {
     } else {
       color = (color + Vec3f{1, 1, 1}) * 0.5F;
     }
-    const auto byte = [](float share) { return static_cast<std::uint8_t>(clamp(share, 0.0F, 1.0F) * 255 + 0.5F); };
-    colors_[i] = depths_m[i] < kInfinity ? Rgb8{byte(color.x), byte(color.y), byte(color.z)} : kNothing;
+    const int bytes = pack_bytes(color);
+    const auto byte = [&](int index) { return static_cast<std::uint8_t>(bytes >> 8 * index); };
+    colors_[i] = depths_m[i] < kInfinity ? Rgb8{byte(0), byte(1), byte(2)} : kNothing;
   }
 }
 
@@ -149,8 +165,8 @@ Message Picture::message(bool finished) const {
                    {"drawn", {{"points", drawn.points}, {"splats", drawn.splats}, {"triangles", drawn.triangles}}},
                    {"pixelError", drawn.pixel_error},
                    {"memory", frame_.resident_bytes},
-                   {"pending", frame_.pages_pending},
-                   {"legend", legend_}}};
+                   {"pending", frame_.pages_pending}}};
+  message.head.update(remarks_);
   message.append(std::as_bytes(std::span(map_m_)));
   message.append(finished ? io::encode_jpeg(pixels()) : io::encode_small_jpeg(pixels()));
   return message;

@@ -26,6 +26,7 @@ class Picture {
   Message message(bool finished) const;
 
  private:
+  void count_culled();
   void map_depths();
   void paint_depths();
   void paint_surfaces(Mode mode, const Pose& pose);
@@ -36,8 +37,8 @@ class Picture {
   Pictures depth_;
   std::vector<Rgb8> colors_;
   std::array<int, 2> map_size_{};
-  std::vector<float> map_m_;  ///< The nearest depth in each block of pixels.
-  Json legend_;
+  std::vector<float> map_m_;       ///< The nearest depth in each block of pixels.
+  Json remarks_ = Json::object();  ///< Those that only some modes have.
   double seconds_ = 0;
 };
 

@@ -9,7 +9,7 @@
 namespace scanlight::server {
 
 constexpr auto names_of(Mode) {
-  return std::to_array<std::string_view>({"color", "depth", "normals", "labels", "levels"});
+  return std::to_array<std::string_view>({"color", "depth", "normals", "labels", "levels", "culled"});
 }
 
 namespace {
@@ -38,11 +38,17 @@ View View::from(const Json& message) {
   if (!mode) fail_usage("there is no such view.");
   view.mode = *mode;
   if (pixels_of(view.shot) > kMostPixels) fail_usage("a view may have {} million pixels.", kMostPixels / 1e6);
+  if (view.mode == Mode::culled) view.subject = from(message.at("subject")).shot;
   view.camera(), view.pose(Axis::z);
   return view;
 }
 
 Pose View::pose(Axis up) const { return look_at(shot.eye.value_or(Double3{}), shot.target.value_or(Double3{}), up); }
+
+PosedCamera View::subject_camera(Axis up, const Quality& quality) const {
+  const View view{.shot = subject};
+  return {view.camera(quality), view.pose(up)};
+}
 
 Camera View::camera(const Quality& quality) const {
   Camera camera = Camera::of(shot);

@@ -23,6 +23,7 @@ bool changes_by_itself(const Scene& scene) {
   return std::ranges::any_of(scene.objects(), [](const Object& o) { return o.asset().state().live != nullptr; });
 }
 
+/// Renders, but gives up if the flag is set meanwhile.
 void unless(const std::atomic<bool>& abandon, const Scene& scene, const std::function<void()>& render) {
   const std::scoped_lock lock(*scene.state().mutex);
   const std::unique_ptr<Renderer, decltype([](Renderer* r) { r->watch(nullptr); })> renderer(&scene.state().renderer());

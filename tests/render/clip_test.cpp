@@ -28,9 +28,8 @@ std::vector<Asset> floors() {
 /// Cameras and rays alike must meet the floor just where `outside_m` is negative, give or take a primitive's size.
 void expect_cut(const Scene& scene, const std::function<double(const Vec3d&)>& outside_m) {
   const double slack_m = scene.objects()[0].asset().info().kind == Kind::mesh ? 1e-3 : 0.12;
-  std::vector<Double3> origins;
-  for (int i = 0; i < 80 * 80; ++i)
-    origins.push_back({500'000 + (i % 80 - 39.5) / 20, (39.5 - (i - i % 80) / 80.0) / 20, 5});
+  std::vector<Double3> origins(80 * 80);
+  for (int i = 0; i < 80 * 80; ++i) origins[i] = {500'000 + (i % 80 - 39.5) / 20, (39.5 - (i - i % 80) / 80.0) / 20, 5};
   const Shown shown = show(scene, kFromAbove, kAbove);
   const Pictures ranges = scene.cast_rays(origins, std::vector<Double3>(origins.size(), {0, 0, -1})).range.on_host();
   int wrong_pixels = 0, wrong_rays = 0;

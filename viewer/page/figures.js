@@ -52,7 +52,7 @@ export class Figures {
  * @param {Frame} frame
  * @param {Mode} mode
  */
-function showLegend({ legend }, mode) {
+function showLegend({ legend, culled }, mode) {
   const root = part("legend");
   root.replaceChildren();
   if (legend) {
@@ -60,6 +60,16 @@ function showLegend({ legend }, mode) {
     ramp.style.background = `linear-gradient(to right, ${legend.colors.map((color) => `rgb(${color})`)})`;
     const ends = [legend.near, legend.far].map((metres) => el("b", {}, `${Number(metres.toPrecision(3))} m`));
     root.append(ramp, el("div", { className: "ends" }, ...ends));
+  } else if (culled) {
+    /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
+    const row = (tag, cells) => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
+    const rows = Object.entries(culled).map(([by, { objects, pages, clusters }]) =>
+      row("td", [by.replace("_", " "), ...[objects, pages, clusters].map(formatCount)]),
+    );
+    root.append(
+      "For the camera left behind, red is hidden and grey is out of view.",
+      el("table", {}, row("th", ["", "objects", "pages", "clusters"]), ...rows),
+    );
   } else if (mode === "levels") root.append("White is full detail. The hue steps as the error doubles.");
   else if (mode === "labels") root.append("A colour for each label; grey is 0.");
   else if (mode === "normals") root.append("Red, green and blue are the world's x, y and z.");

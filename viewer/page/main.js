@@ -45,6 +45,7 @@ function start(greeting, scene) {
 
   const redraw = () => {
     overlay.start(screen.shown?.camera ?? session.pilot.camera);
+    if (session.subject) overlay.frustum(session.subject);
     objects.draw(overlay);
     toolbar.draw(overlay);
   };
@@ -84,6 +85,12 @@ function start(greeting, scene) {
   return { session, toolbar, redraw };
 }
 
+/** A hidden page asks for no more. */
+function acknowledge() {
+  if (document.hidden) document.addEventListener("visibilitychange", acknowledge, { once: true });
+  else link.send({ type: "shown" });
+}
+
 part("panel").hidden = innerWidth < 1100;
 addEventListener("unhandledrejection", (event) => notify(event.reason?.message ?? `${event.reason}`, true));
 addEventListener("error", (event) => notify(`The page has a fault: ${event.message}`, true));
@@ -105,7 +112,7 @@ const link = new Link({
     page?.session.describe(scene);
   },
   async drawn(frame, data) {
-    const shown = await screen.show(frame, data).finally(() => link.send({ type: "shown" }));
+    const shown = await screen.show(frame, data).finally(acknowledge);
     if (!shown || !page) return;
     status.trouble("");
     status.expect("picture", !frame.finished);

@@ -13,6 +13,7 @@ const MODES = [
   ["normals", "Normals"],
   ["labels", "Labels"],
   ["levels", "Detail"],
+  ["culled", "Culled"],
 ];
 
 const HELP = {
@@ -71,9 +72,8 @@ async function copyCommand(session) {
 export function buildMenus(session, shortcuts) {
   /** @param {Mode} mode */
   const setMode = (mode) => {
-    session.mode = mode;
+    session.setMode(mode);
     press(modes, mode);
-    session.refresh();
   };
   const modes = new Map(MODES.map(([mode, name]) => [mode, button(name, () => setMode(mode))]));
   press(modes, session.mode);

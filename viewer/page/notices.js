@@ -4,9 +4,9 @@ import { el, heading, part } from "./dom.js";
 
 const PATIENCE_MS = 1000;
 
-/** @type {(text: string) => string} The server's messages are made to follow a colon. */
+/** @type {(text: string) => string} The server's messages are made to follow a colon; a name keeps its case. */
 const sentence = (text) =>
-  text.replace(/^[a-z]+(?= (?!cannot|names|places))/, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+  text.replace(/^(a|the|that|there|this|out) /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
 
 /**
  * Says something for a few seconds.

@@ -55,6 +55,21 @@ export class Overlay {
     this.lines(edges, "thin");
   }
 
+  /** @param {Camera} camera */
+  frustum(camera) {
+    const { size, distance } = camera.state;
+    /** @type {(corner: number, depth: number) => Vector} */
+    const at = (corner, depth) => camera.unproject([(corner + 1) & 2 ? size[0] : 0, corner & 2 ? size[1] : 0], depth);
+    const depth = distance / 3;
+    this.lines(
+      [0, 1, 2, 3].flatMap((corner) => [
+        [at(corner, 0), at(corner, depth)],
+        [at(corner, depth), at(corner + 1, depth)],
+      ]),
+    );
+    this.dot(camera.eye);
+  }
+
   /** @param {Vector} position */
   dot(position, style = "", radius = 4.5) {
     const point = this.#pointOf(position);

@@ -2,7 +2,7 @@
 
 /** @import { Vector } from "./vector.js" */
 
-/** @typedef {"color" | "depth" | "normals" | "labels" | "levels"} Mode */
+/** @typedef {"color" | "depth" | "normals" | "labels" | "levels" | "culled"} Mode */
 /** @typedef {{ min: Vector, max: Vector }} Box */
 /** @typedef {{ east: Vector, north: Vector, up: Vector }} Level */
 /** @typedef {Record<string, string>} Values Settings that differ from the usual, as on the command line. */
@@ -17,6 +17,7 @@
  * @property {number} width In metres if the view is orthographic, and otherwise 0.
  * @property {number} near
  * @property {Mode} [mode]
+ * @property {View} [subject] The view whose culling is shown.
  * @property {number} [clock] Seconds to add to the scene's.
  * @property {number} [eyeHeight] Of a walker, whose frames then have a drop.
  */
@@ -56,7 +57,8 @@
  * @property {number} pixelError
  * @property {number} memory
  * @property {number} pending
- * @property {{ colors: Vector[], near: number, far: number } | null} legend
+ * @property {{ colors: Vector[], near: number, far: number }} [legend] Of depths.
+ * @property {Record<string, { objects: number, pages: number, clusters: number }>} [culled] By what left them out.
  * @property {number} [returns] Of the lidar.
  * @property {number} [drop] From a walker's eye to the ground.
  */

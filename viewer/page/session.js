@@ -14,6 +14,8 @@ import { between, distance, rounded } from "./vector.js";
 export class Session {
   /** @type {Mode} */
   mode = "color";
+  /** @type {Camera | undefined} The one whose culling is shown. */
+  subject;
   /** Something that the panels or the overlay show has changed. */
   changed = () => {};
 
@@ -44,8 +46,7 @@ export class Session {
       screen,
     );
     this.describe(scene);
-    // A model of a thing is not walked at a person's height.
-    this.pilot.eyeHeight = Math.min(1.7, rounded(this.pilot.sceneSize / 5, this.pilot.sceneSize / 100));
+    this.#fitWalker();
   }
 
   /** @param {Scene} scene */
@@ -54,6 +55,7 @@ export class Session {
     const filled = scene.bounds && !this.scene.bounds;
     this.scene = scene;
     this.pilot.sceneSize = (scene.bounds && distance(scene.bounds.min, scene.bounds.max)) || 1;
+    if (filled) this.#fitWalker();
     if (turned) this.changeLens({ level: scene.level });
     if (turned || filled) this.goHome();
     this.changed();
@@ -64,8 +66,9 @@ export class Session {
     return {
       ...camera.view(),
       mode: this.mode,
+      subject: this.subject?.view(),
       clock: this.#clockStart === undefined ? 0 : Math.round(performance.now() - this.#clockStart) / 1000,
-      eyeHeight: this.pilot.gait === "walk" ? this.pilot.eyeHeight : 0,
+      eyeHeight: this.pilot.gait === "walk" && !this.subject ? this.pilot.eyeHeight : 0,
     };
   }
 
@@ -88,6 +91,28 @@ export class Session {
   changeLens(changes) {
     this.pilot.camera = this.pilot.camera.with(changes);
     this.wake();
+  }
+
+  /**
+   * Culling cannot be seen from the camera that it is for, so that one stays behind while the view steps back and up.
+   * @param {Mode} mode
+   */
+  setMode(mode) {
+    const { pilot, subject } = this;
+    if (mode === this.mode) return;
+    this.mode = mode;
+    this.subject = mode === "culled" ? pilot.camera : undefined;
+    if (subject) pilot.glideTo(subject);
+    if (this.subject) {
+      const { yaw, pitch, distance } = pilot.camera.state;
+      const away = Math.max(2.5 * distance, pilot.sceneSize / 2);
+      pilot.glideTo(
+        pilot.camera
+          .with({ yaw: yaw + 40, pitch: Math.min(pitch - 15, -40) })
+          .orbiting(between(pilot.camera.eye, pilot.camera.target, 0.5), away),
+      );
+    }
+    this.refresh();
   }
 
   /** @param {boolean} on */
@@ -153,6 +178,11 @@ export class Session {
   /** Whether the scene's description may lag behind this page's edits. */
   get editing() {
     return this.#editing;
+  }
+
+  /** A model of a thing is not walked at a person's height. */
+  #fitWalker() {
+    this.pilot.eyeHeight = Math.min(1.7, rounded(this.pilot.sceneSize / 5, this.pilot.sceneSize / 100));
   }
 
   #tick() {

@@ -31,7 +31,9 @@ export class SettingsPanel {
       const rows = names.flatMap((name) => sceneTable.filter((row) => row.name === name));
       return section(title, open[title] ?? false, ...rows.flatMap((row) => this.#elementsFor(row)));
     });
-    sections.splice(-1, 0, section("Camera", false, ...this.#cameraElements()));
+    const camera = cameraFields(session);
+    this.#fields.push(...camera);
+    sections.splice(-1, 0, section("Camera", false, ...camera.map((field) => field.element)));
     if (notes.length > 0) sections.push(section(`Notes on the files (${notes.length})`, false, ...notes.map(hint)));
     root.replaceChildren(...sections);
   }
@@ -55,45 +57,47 @@ export class SettingsPanel {
     const runs = switchControl("Run the clock", (text) => this.#session.runClock(text === "on"));
     return [...elements, labelled("Run the clock", runs, { help: "Plays generators and reveals." })];
   }
+}
 
-  #cameraElements() {
-    const session = this.#session;
-    const { pilot } = session;
-    /** @type {(label: string, slider: Slider, read: () => number, write: (value: number) => void) => HTMLElement} */
-    const number = (label, slider, read, write) => {
-      const control = sliderControl(label, slider, (text) => {
-        if (Number(text) > 0) write(Number(text));
-        control.show(`${read()}`);
-        session.refresh();
-      });
-      control.show(`${read()}`);
-      return labelled(label, control);
-    };
-    const orthographic = switchControl("Orthographic", (text) => session.setOrthographic(text === "on"));
-    this.#fields.push({
+/**
+ * @param {Session} session
+ * @returns {Field[]}
+ */
+function cameraFields(session) {
+  const { pilot } = session;
+  /** @type {(label: string, slider: Slider, read: () => number, write: (value: number) => void) => Field} */
+  const number = (label, slider, read, write) => {
+    const show = () => control.show(`${read()}`);
+    const control = sliderControl(label, slider, (text) => {
+      if (Number(text) > 0) write(clamp(Number(text), slider.min / 10, slider.step ? slider.max : 1e4));
+      show();
+      session.refresh();
+    });
+    return { element: labelled(label, control), show };
+  };
+  const orthographic = switchControl("Orthographic", (text) => session.setOrthographic(text === "on"));
+  return [
+    number(
+      "Field of view",
+      { min: 10, max: 150, step: 1 },
+      () => pilot.camera.state.fov,
+      (fov) => session.changeLens({ fov }),
+    ),
+    {
       element: labelled("Orthographic", orthographic),
       show: () => orthographic.show(pilot.camera.state.setback > 0 ? "on" : "off"),
-    });
-    return [
-      number(
-        "Field of view",
-        { min: 10, max: 140, step: 1 },
-        () => pilot.camera.state.fov,
-        (fov) => session.changeLens({ fov: clamp(fov, 1, 170) }),
-      ),
-      ...this.#fields.slice(-1).map((field) => field.element),
-      number(
-        "Speed",
-        { min: 0.1, max: 10 },
-        () => pilot.speed,
-        (speed) => Object.assign(pilot, { speed: clamp(speed, 1e-3, 1e3) }),
-      ),
-      number(
-        "Eye height",
-        { min: 0.05, max: 20 },
-        () => pilot.eyeHeight,
-        (metres) => Object.assign(pilot, { eyeHeight: clamp(metres, 1e-4, 1e4) }),
-      ),
-    ];
-  }
+    },
+    number(
+      "Speed",
+      { min: 0.1, max: 10 },
+      () => pilot.speed,
+      (speed) => Object.assign(pilot, { speed }),
+    ),
+    number(
+      "Eye height",
+      { min: 0.05, max: 20 },
+      () => pilot.eyeHeight,
+      (eyeHeight) => Object.assign(pilot, { eyeHeight }),
+    ),
+  ];
 }

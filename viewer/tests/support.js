@@ -60,9 +60,16 @@ export async function openPage(browser, url, options = {}) {
   page.faults = [];
   page.on("pageerror", (error) => page.faults.push(error.message));
   page.on("request", (asked) => new URL(asked.url()).origin === url.origin || page.faults.push(asked.url()));
-  await page.addInitScript(() =>
-    addEventListener("shown", (event) => Object.assign(window, { shown: event.detail }), true),
-  );
+  await page.addInitScript(() => {
+    addEventListener("shown", (event) => Object.assign(window, { shown: event.detail }), true);
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (text) {
+      const { type, id } = JSON.parse(text);
+      if (type === "view") window.latestView = id;
+      if (type === "edit" || type === "lidar") window.earlier = window.shown;
+      send.call(this, text);
+    };
+  });
   await page.goto(url.href);
   return page;
 }
@@ -75,9 +82,10 @@ export async function after(page, action) {
 }
 
 export async function finished(page) {
-  await page.waitForFunction(
-    () => window.shown !== window.earlier && window.shown.frame.finished && window.shown.frame.pending === 0,
-  );
+  await page.waitForFunction(() => {
+    const { shown, earlier, latestView } = window;
+    return shown !== earlier && shown.frame.view === latestView && shown.frame.finished && shown.frame.pending === 0;
+  });
   return page.evaluate(() => ({
     ...window.shown.frame,
     ...window.shown.camera.state,
