@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import statistics
 import subprocess
@@ -252,7 +253,8 @@ class Bench:
         for line in json_lines(["node", script, asset, "--device", "cpu"]):
             name, ms = line.pop("name"), line.pop("ms", None)
             label = "viewer" if ms else f"  {name}"
-            yield Result(label, ms or line.pop("latency_ms", 0), remark=", ".join(f"{k} {v}" for k, v in line.items()))
+            ms = ms or line.pop("latency_ms", math.nan)
+            yield Result(label, ms, remark=", ".join(f"{key} {value}" for key, value in line.items()))
 
     def occlusion(self, name: str) -> Iterator[Result]:
         program, device = self.build / "bin/scanlight-bench-occlusion", "cuda" if name in GPU_ROWS else "cpu"

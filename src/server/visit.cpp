@@ -17,7 +17,7 @@ constexpr double kRestS = 0.12;
 constexpr double kPollS = 0.03;
 constexpr double kDescribeEveryS = 0.2;
 /// A first picture that lacks pages is held back this long, as the next may be whole.
-constexpr double kFirstPatienceS = 0.15;
+constexpr double kFirstPatienceS = 0.05;
 
 bool changes_by_itself(const Scene& scene) {
   return std::ranges::any_of(scene.objects(), [](const Object& o) { return o.asset().state().live != nullptr; });

@@ -1,5 +1,8 @@
 #include "stream/page_reader_pool.h"
 
+#include <unistd.h>
+
+#include <tuple>
 #include <utility>
 
 namespace scanlight {
@@ -33,6 +36,7 @@ bool PageReaderPool::has_failed(const PageKey& key) const {
 }
 
 void PageReaderPool::work(const std::stop_token& stop) {
+  std::ignore = ::nice(5);  // On Linux, of this thread alone. A frame is more urgent than the next one's pages.
   std::unique_lock lock(mutex_);
   while (asked_.wait(lock, stop, [&] { return !queue_.empty(); }) && !stop.stop_requested()) {
     Arrival arrival{queue_.front().first, queue_.front().second};

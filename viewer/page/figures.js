@@ -60,6 +60,8 @@ function showLegend({ legend, culled }, mode) {
     ramp.style.background = `linear-gradient(to right, ${legend.colors.map((color) => `rgb(${color})`)})`;
     const ends = [legend.near, legend.far].map((metres) => el("b", {}, `${Number(metres.toPrecision(3))} m`));
     root.append(ramp, el("div", { className: "ends" }, ...ends));
+  } else if (culled && Object.keys(culled).length === 0) {
+    root.append("The camera left behind culls nothing.");
   } else if (culled) {
     /** @type {(tag: "th" | "td", cells: string[]) => HTMLElement} */
     const row = (tag, cells) => el("tr", {}, ...cells.map((cell) => el(tag, {}, cell)));
