@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -23,10 +22,9 @@ void check_outputs(const Arguments& arguments) {
 }
 
 /// Returns whether the plain summary is wanted.
-bool give_report(const Arguments& arguments, const std::string& json) {
-  if (!arguments.report.empty() && !(std::ofstream(arguments.report) << json << '\n').flush())
-    throw Error(arguments.report.string() + ": cannot be written.");
-  if (arguments.json) fmt::print("{}\n", json);
+bool give_report(const Arguments& arguments, const Json& json) {
+  write_stats(arguments.report, json);
+  if (arguments.json) fmt::print("{}\n", json.dump(2));
   return !arguments.json && !arguments.quiet;
 }
 
@@ -69,7 +67,7 @@ void run_lod(const Arguments& arguments) {
       write_lods(arguments.inputs.front(), arguments.output, arguments.lod.over(), arguments.load.over(),
                  arguments.resources.over(), make_progress(arguments.quiet));
   print_notes(arguments, report.notes);
-  if (give_report(arguments, to_json(report))) print_table(report);
+  if (give_report(arguments, Json::parse(to_json(report)))) print_table(report);
 }
 
 void run_proxy(const Arguments& arguments) {
@@ -84,7 +82,7 @@ void run_proxy(const Arguments& arguments) {
                   {"screen_size", proxy.screen_size},
                   {"texture_size", proxy.texture_size},
                   {"switch_distance", proxy.switch_distance_m}};
-  if (!give_report(arguments, json.dump(2))) return;
+  if (!give_report(arguments, json)) return;
   fmt::print(
       "{}: {} triangles in place of {}, with {} x {} textures\n{:.4g} m across, which is {} pixels from {:.4g} m\n",
       printable(arguments.output.string()), proxy.mesh.triangles.size(), proxy.source_triangles, proxy.texture_size,
@@ -98,7 +96,7 @@ void run_collider(const Arguments& arguments) {
   save_mesh(arguments.output, collider.mesh, scene.up());
   print_notes(arguments, scene.notes());
   const Json json{{"triangles", collider.mesh.triangles.size()}, {"spacing", collider.spacing_m}};
-  if (!give_report(arguments, json.dump(2))) return;
+  if (!give_report(arguments, json)) return;
   fmt::print("{}: {} triangles, at a spacing of {:.3g} m\n", printable(arguments.output.string()),
              collider.mesh.triangles.size(), collider.spacing_m);
 }

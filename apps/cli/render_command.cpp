@@ -69,8 +69,9 @@ std::vector<PosedCamera> named_cameras(const Arguments& arguments) {
     if (name != "near" && name != "far")
       throw UsageError(fmt::format("--cameras gives the lenses and poses, so {} cannot be set.", name));
   }
+  const std::vector<PosedCamera> as_read = load_cameras(arguments.cameras);
   for (int detail = 0;; ++detail) {
-    std::vector<PosedCamera> views = load_cameras(arguments.cameras);
+    std::vector<PosedCamera> views = as_read;
     std::set<std::string> names;
     for (PosedCamera& view : views) {
       std::ranges::replace(view.name, '\\', '/');

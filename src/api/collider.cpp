@@ -126,7 +126,7 @@ Collider build(std::span<const Instance> instances, Axis up, const ColliderSetti
     fail("no surface was found at a spacing of {:.3g} m. Raise --spacing, or lower --erosion and --min-island.",
          spacing_m);
   }
-  surface = reduce_surface(std::move(surface), kMostDeviation, true, progress);
+  surface = reduce_surface(std::move(surface), kMostDeviation, progress);
   const Mesh plain{.material = {.name = "collider"}};
   return {std::move(split_into_meshes(surface, std::array{&plain}, world_from_cells)[0]), spacing_m};
 }

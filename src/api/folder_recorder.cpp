@@ -3,6 +3,7 @@
 #include <atomic>
 #include <nlohmann/json.hpp>
 
+#include "api/fingerprint.h"
 #include "api/recorder.h"
 #include "base/fail.h"
 #include "base/file.h"
@@ -16,10 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-/// FNV-1a of everything that decides what frames show, other than the sensors' own descriptions.
-class Fingerprint {
+/// Of everything that decides what frames show, other than the sensors' own descriptions.
+class RunPrint {
  public:
-  Fingerprint(const Scene& scene, const RunPlan& plan) {
+  RunPrint(const Scene& scene, const RunPlan& plan) {
     add_group(scene.settings());
     for (const Light& light : scene.lights()) add_group(light);
     add_track(plan.trajectory.state());
@@ -34,13 +35,12 @@ class Fingerprint {
     }
   }
 
-  std::string text() const { return fmt::format("{:016x}", hash_); }
+  std::string text() const { return fmt::format("{:016x}", print_.value()); }
 
  private:
   template <class T>
   void add(std::span<T> values) {
-    for (const std::byte byte : std::as_bytes(values))
-      hash_ = (hash_ ^ static_cast<std::uint64_t>(byte)) * 0x100000001B3;
+    print_.add_bytes(std::as_bytes(values));
   }
   template <class Group>
   void add_group(const Group& group) {
@@ -58,7 +58,7 @@ class Fingerprint {
     if (!paged.pages().empty()) add(std::span(*paged.read(paged.pages().size() - 1)));
   }
 
-  std::uint64_t hash_ = 0xCBF29CE484222325;
+  Fingerprint print_;
 };
 
 Json description_of(const Sensor& sensor) {
@@ -99,7 +99,7 @@ void make_folder(const fs::path& path) {
 class FolderRecorder final : public Recorder {
  public:
   FolderRecorder(fs::path path, const RunPlan& plan, const Scene& scene) : path_(std::move(path)), plan_(plan) {
-    Json rig{{"fingerprint", Fingerprint(scene, plan).text()}};
+    Json rig{{"fingerprint", RunPrint(scene, plan).text()}};
     for (const Sensor& sensor : plan.sensors) rig["sensors"].push_back(description_of(sensor));
     claim(rig.dump(2) + "\n");
     for (int i = 0; i < std::ssize(plan.sensors); ++i) {

@@ -1,12 +1,13 @@
-// Chains of levels of detail, their files and their report.
+// Chains of levels of detail, and their files.
 
-#include <nlohmann/json.hpp>
+#include <fmt/ranges.h>
 
 #include "api/lod_plan.h"
 #include "api/machine.h"
 #include "api/mesh_source.h"
 #include "api/model_reducer.h"
 #include "api/scene_state.h"
+#include "api/skin_weights.h"
 #include "base/fail.h"
 #include "io/meshes/glb_writer.h"
 #include "io/meshes/obj_writer.h"
@@ -22,6 +23,7 @@ constexpr std::uint64_t kFewestTriangles = 1000;
 struct Level {
   LodLevel summary;
   io::Model model;
+  io::Influences influences;
 };
 
 /// Beyond this share of its diameter, a model is no likeness of itself, whatever count was asked for.
@@ -92,30 +94,34 @@ fs::path with_suffix(const fs::path& path, const std::string& suffix) {
   return suffix.empty() ? path : fs::path(path).replace_extension(suffix + path.extension().string());
 }
 
-/// Each level is a root, with the whole node tree below it.
-void write_as_one(const fs::path& path, std::vector<Level>& levels, const LodSettings& screen, double diameter_m,
-                  Axis up) {
-  io::Model all;
-  std::vector<double> coverages;
-  for (Level& level : levels) {
-    const int root = static_cast<int>(all.nodes.size()), first_mesh = static_cast<int>(all.meshes.size());
-    all.nodes.push_back({level.summary.name});
-    for (io::Model::Node& node : level.model.nodes) {
-      node.parent += root + 1;
-      for (int& mesh : node.meshes) mesh += first_mesh;
-      all.nodes.push_back(std::move(node));
-    }
-    std::ranges::move(level.model.meshes, std::back_inserter(all.meshes));
-    level.summary.file = path;
+void write_as_one(const fs::path& path, std::span<Level> levels, const LodSettings& screen, double diameter_m,
+                  const MeshSource& source) {
+  std::vector<io::GlbLevel> all;
+  for (auto& [summary, model, influences] : levels) {
+    summary.file = path;
     // The share of a 16:9 screen that its bounding sphere covers.
-    const double across = diameter_m / screen.pixel_m(level.summary.switch_distance_m) / screen.width;
-    if (root > 0) coverages.push_back(min(std::numbers::pi / 4 * square(across) * 16 / 9, 1.0));
+    const double across = diameter_m / screen.pixel_m(summary.switch_distance_m) / screen.width;
+    if (!all.empty()) all.back().least_coverage = min(std::numbers::pi / 4 * square(across) * 16 / 9, 1.0);
+    all.push_back({&model, &influences, summary.name});
   }
-  coverages.push_back(0);
-  io::write_glb(path, all, up, coverages);
+  io::write_glb(path, all, source.accessories, source.up);
 }
 
-LodReport write_chains(const MeshSource& source, const std::vector<LodChain>& chains, const fs::path& output,
+/// What the input has and the files will not.
+std::vector<std::string> list_losses(const MeshSource& source, bool is_glb) {
+  using Node = io::Accessories::Node;
+  std::vector<std::string> losses = source.accessories.left_out;
+  const auto add = [&](const char* name, const auto& nodes, const auto& has_it) {
+    if (!is_glb && std::ranges::any_of(nodes, has_it)) losses.emplace_back(name);
+  };
+  add("skins", source.accessories.nodes, [](const Node& node) { return node.skin.has_value(); });
+  add("animations", source.accessories.nodes, [](const Node& node) { return !node.channels.empty(); });
+  add("cameras", source.accessories.nodes, [](const Node& node) { return !node.camera.empty(); });
+  add("lights", source.model.nodes, [](const io::Model::Node& node) { return node.light.has_value(); });
+  return losses;
+}
+
+LodReport write_chains(MeshSource source, const std::vector<LodChain>& chains, const fs::path& output,
                        const Paths& inputs, const Progress& progress) {
   const bool is_glb = lower_extension(output) == ".glb";
   const auto is_one_file = [&](const LodChain& chain) {
@@ -129,22 +135,26 @@ LodReport write_chains(const MeshSource& source, const std::vector<LodChain>& ch
   }
   LodReport report{.diameter_m = extent_of(source.model).diameter_m, .notes = source.notes};
   const std::vector<double> rounding = is_glb ? io::glb_rounding(source.model) : std::vector<double>();
+  if (const std::vector<std::string> losses = list_losses(source, is_glb); !losses.empty())
+    report.notes.push_back(fmt::format("Not kept in {}: {}.", output.string(), fmt::join(losses, "; ")));
+  const SkinWeights weights(source.model, std::move(source.influences));
   std::vector<std::vector<Level>> made;
   made.reserve(chains.size());
-  for (const LodChain& chain : chains) made.push_back(make_levels(source.model, chain, rounding, report, progress));
+  for (const LodChain& chain : chains) {
+    for (Level& level : made.emplace_back(make_levels(source.model, chain, rounding, report, progress)))
+      level.influences = weights.transfer_to(level.model);
+  }
 
   scanlight::report(progress, "writing", 0);
   std::vector<io::ObjFile> objs;
   for (std::size_t i = 0; i < chains.size(); ++i) {
     std::vector<Level>& levels = made[i];
-    const bool is_chain = chains[i].goals.size() > 1;
-    if (is_chain && is_one_file(chains[i]) && levels.size() > 1) {
-      write_as_one(file_of(chains[i], 0), levels, chains[i].settings, report.diameter_m, source.up);
-    } else {
-      for (auto& [summary, model] : std::span(levels).subspan(is_chain ? 0 : 1)) {
-        summary.file = file_of(chains[i], summary.level);
-        is_glb ? io::write_glb(summary.file, model, source.up) : objs.push_back({summary.file, &model});
-      }
+    const std::span written = std::span(levels).subspan(chains[i].goals.size() > 1 ? 0 : 1);
+    const std::size_t together = is_one_file(chains[i]) ? written.size() : 1;
+    for (std::size_t k = 0; k < written.size(); k += together) {
+      const fs::path file = written[k].summary.file = file_of(chains[i], written[k].summary.level);
+      is_glb ? write_as_one(file, written.subspan(k, together), chains[i].settings, report.diameter_m, source)
+             : objs.push_back({file, &written[k].model});
     }
     for (const Level& level : levels) report.levels.push_back(level.summary);
   }
@@ -169,8 +179,8 @@ LodReport write_lods(const Scene& scene, const fs::path& output, const LodSettin
   for (const Object& object : scene.objects()) inputs.emplace_back(object.asset().name());
   check_mesh_name(output, inputs);
   const std::vector<LodChain> chains = plan_chains(settings);
-  const MeshSource source = mesh_source_of(scene);
-  return scene.state().arena.execute([&] { return write_chains(source, chains, output, inputs, progress); });
+  MeshSource source = mesh_source_of(scene);
+  return scene.state().arena.execute([&] { return write_chains(std::move(source), chains, output, inputs, progress); });
 }
 
 ReducedMesh reduce(const Mesh& mesh, const LodSettings& settings, const Resources& resources,
@@ -188,30 +198,6 @@ ReducedMesh reduce(const Mesh& mesh, const LodSettings& settings, const Resource
     ReducedModel reduced = reducer.result();
     return ReducedMesh{std::move(reduced.model.meshes[0]), reduced.deviations_m[0]};
   });
-}
-
-std::string to_json(const LodReport& report) {
-  using Json = nlohmann::ordered_json;
-  const auto json_of = [](const LodPart& part) {
-    return Json{{"name", part.name},
-                {"triangles", part.triangles},
-                {"deviation", part.deviation_m},
-                {"switch_distance", part.switch_distance_m}};
-  };
-  const auto unless = [](bool absent, const Json& value) { return absent ? Json() : value; };
-  Json levels = Json::array();
-  for (const LodLevel& level : report.levels) {
-    Json& entry = levels.emplace_back(json_of(level));
-    entry.update(Json{{"set", unless(level.set.empty(), level.set)},
-                      {"level", level.level},
-                      {"file", unless(level.file.empty(), level.file.string())},
-                      {"max_deviation", unless(!level.max_deviation_m, level.max_deviation_m.value_or(0))},
-                      {"screen_size", unless(level.texture_size == 0, level.screen_size)},
-                      {"texture_size", unless(level.texture_size == 0, level.texture_size)}});
-    for (const LodPart& part : level.parts) entry["parts"].push_back(json_of(part));
-  }
-  return Json{{"diameter", report.diameter_m}, {"levels", levels}, {"notes", report.notes}}.dump(
-      2, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace scanlight

@@ -11,6 +11,7 @@
 #include "cook/bulk.h"
 #include "io/formats/formats.h"
 #include "io/meshes/glb_writer.h"
+#include "io/meshes/gltf.h"
 #include "io/meshes/model_tools.h"
 #include "io/meshes/obj_writer.h"
 
@@ -21,6 +22,14 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void refuse(const fs::path& input, Kind kind) {
   fail_in(input, "holds {}, and a mesh is needed here. `scanlight collider` makes one of them.", name_of(kind));
+}
+
+/// A file that only has such a name is left to read_file(), which knows what else it may be.
+bool is_gltf(const fs::path& input) {
+  const InputFile file(input);
+  const Bytes start = file.read(0, min<std::uint64_t>(file.size(), 256));
+  return as_text(start).starts_with("glTF") ||
+         (lower_extension(input) == ".gltf" && as_text(start).find('{') != std::string::npos);
 }
 
 class ModelSink final : public io::Sink {
@@ -40,8 +49,10 @@ class ModelSink final : public io::Sink {
 };
 
 /// Keeps only the meshes that the remaining nodes place, with only their valid triangles.
-MeshSource leave_out(io::Model all, const std::vector<std::string>& names) {
-  MeshSource source;
+MeshSource leave_out(MeshSource whole, const std::vector<std::string>& names) {
+  io::Model& all = whole.model;
+  MeshSource source{.notes = std::move(whole.notes),
+                    .accessories = {{}, whole.accessories.animations, whole.accessories.left_out}};
   std::vector<int> node_numbers, mesh_numbers(all.meshes.size(), -1);
   std::set<std::string> unused(names.begin(), names.end());
   for (io::Model::Node& node : all.nodes) {
@@ -54,10 +65,20 @@ MeshSource leave_out(io::Model all, const std::vector<std::string>& names) {
       if (mesh_numbers[mesh] < 0) {
         mesh_numbers[mesh] = static_cast<int>(source.model.meshes.size());
         source.model.meshes.push_back(std::move(all.meshes[mesh]));
+        if (!whole.influences.empty()) source.influences.push_back(std::move(whole.influences[mesh]));
       }
       mesh = mesh_numbers[mesh];
     }
-    source.model.nodes.push_back(std::move(node));
+    source.model.nodes.push_back(node);
+    if (!whole.accessories.nodes.empty())
+      source.accessories.nodes.push_back(std::move(whole.accessories.nodes[node_numbers.size() - 1]));
+  }
+  for (io::Accessories::Node& node : source.accessories.nodes) {
+    for (int& joint : node.skin ? std::span(node.skin->joints) : std::span<int>()) {
+      if (node_numbers[joint] < 0)
+        fail_usage("{:?} is a joint of a skin, so it cannot be left out.", all.nodes[joint].name);
+      joint = node_numbers[joint];
+    }
   }
   for (const std::string& name : unused)
     source.notes.push_back(fmt::format("No node is named {:?}, so none was left out for it.", name));
@@ -88,10 +109,15 @@ MeshSource read_mesh_source(const fs::path& input, LoadSettings settings, const 
     return mesh_source_of(scene);
   }
   ModelSink sink(input, progress);
-  const io::FileFacts facts = io::read_file(input, read_options(settings), sink);
+  MeshSource source;
+  const io::FileFacts facts = is_gltf(input) ? io::read_whole_gltf(InputFile(input), read_options(settings), sink,
+                                                                   source.accessories, source.influences)
+                                             : io::read_file(input, read_options(settings), sink);
   if (facts.kind != Kind::mesh) refuse(input, facts.kind);
-  MeshSource source = leave_out(std::move(sink.model), settings.exclude);
-  source.notes.insert(source.notes.begin(), facts.notes.begin(), facts.notes.end());
+  source.model = std::move(sink.model), source.notes = facts.notes;
+  source = leave_out(std::move(source), settings.exclude);
+  if (lower_extension(input) == ".fbx")
+    source.accessories.left_out = {"any skins, animations, lights and cameras of FBX"};
   const Extent3d extent = extent_of(source.model);
   if (!(extent.diameter_m > 0)) fail_in(input, "has no surface left to work on. Check what --exclude leaves out.");
   const std::optional<Axis> stated = settings.up ? settings.up : facts.stated_up;

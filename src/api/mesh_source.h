@@ -1,7 +1,7 @@
 // What the mesh tools start from.
 #pragma once
 
-#include "io/common/model.h"
+#include "io/meshes/accessories.h"
 #include "scanlight/mesh_tools.h"
 #include "scene/world.h"
 
@@ -11,6 +11,8 @@ struct MeshSource {
   io::Model model;  ///< Without the nodes that are left out.
   Axis up = Axis::z;
   std::vector<std::string> notes;
+  io::Accessories accessories;
+  io::Influences influences;
 };
 
 /// A mesh file as it is; any other input by way of a scene.

@@ -4,7 +4,6 @@
 #include "api/scene_state.h"
 #include "base/fail.h"
 #include "io/meshes/model_tools.h"
-#include "meshops/cells.h"
 
 namespace scanlight {
 namespace {
@@ -12,7 +11,7 @@ namespace {
 Mesh remesh_and_bake(const io::Model& model, const Vec3d& centre_m, double pixel_m, int texture_size,
                      const Progress& progress) {
   // Vertices are drawn onto the meshes, so a cell may be larger than a pixel.
-  constexpr double kMostDeviationCells = 0.55, kPixelsPerCell = 1.2;
+  constexpr double kPixelsPerCell = 1.2;
   const double cell_m = kPixelsPerCell * pixel_m;
   const std::vector<Affine3d> poses = io::world_from_nodes(model);
   std::vector<Mesh> placed;
@@ -24,9 +23,7 @@ Mesh remesh_and_bake(const io::Model& model, const Vec3d& centre_m, double pixel
   // Modelled surfaces often lie in the middle of a model, and should not lie between two cells.
   const Affine3d world_from_cells{Mat3d{} * cell_m, centre_m - Vec3d{0.47, 0.47, 0.47} * cell_m};
   const meshops::Scenery scenery(meshes, inverse(world_from_cells));
-  meshops::Surface surface =
-      meshops::reduce_surface(meshops::remesh(scenery, progress), kMostDeviationCells, true, progress);
-  if (!surface.faces.empty()) meshops::remove_hidden(surface);
+  const meshops::Surface surface = meshops::make_proxy_surface(scenery, progress);
   if (surface.faces.empty())
     fail("nothing of the scene can be seen, so it has no proxy. Its materials cut everything out.");
   return io::transformed(meshops::bake(surface, meshops::make_atlas(surface, texture_size), scenery, progress),

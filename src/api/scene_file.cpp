@@ -11,6 +11,7 @@
 #include "api/visibility_settings.h"
 #include "base/fail.h"
 #include "base/file.h"
+#include "io/sensors/yaml.h"
 
 namespace scanlight {
 namespace {
@@ -22,17 +23,8 @@ class Parser {
   explicit Parser(std::filesystem::path path) : path_(std::move(path)) {}
 
   void read(SceneFile& scene, const LoadSettings& load) const {
-    const InputFile file(path_);
-    if (file.size() > kMostBytes) fail_in(path_, "is over the 64 MB that a scene file may have.");
-    std::vector<YAML::Node> documents;
-    try {
-      documents = YAML::LoadAll(std::string(as_text(file.read_all())));
-    } catch (const YAML::Exception& error) {
-      fail_in(path_,
-              "line {}: this is not valid YAML ({}). Check its indentation and brackets, and look for tabs, no-break "
-              "spaces and line ends other than LF or CRLF.",
-              error.mark.line + 1, error.msg);
-    }
+    if (InputFile(path_).size() > kMostBytes) fail_in(path_, "is over the 64 MB that a scene file may have.");
+    std::vector<YAML::Node> documents = io::read_yaml(path_, "a scene file");
     std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
     if (documents.empty()) fail_in(path_, "is empty. A scene file lists its files under `objects`.");
     if (documents.size() > 1) reject(documents[1], "a second YAML document starts here. Remove the --- before it.");

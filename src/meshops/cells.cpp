@@ -64,8 +64,8 @@ Surface wrap_cells(std::span<const CellSide> sides, const std::function<Vec3d(co
   return surface;
 }
 
-Surface reduce_surface(Surface surface, double limit, bool exact, const Progress& progress) {
-  Reducer reducer(std::move(surface), {.exact = exact});
+Surface reduce_surface(Surface surface, double limit, const Progress& progress) {
+  Reducer reducer(std::move(surface), {});
   std::mutex mutex;
   reducer.reduce(limit, 0, [&](double fraction) {
     const std::scoped_lock lock(mutex);

@@ -22,6 +22,6 @@ inline Vec3i cell_at(const Vec3d& p) { return cast<int>(Vec3d{floor(p.x), floor(
 Surface wrap_cells(std::span<const CellSide> sides, const std::function<Vec3d(const Vec3i&)>& place);
 
 /// Reduces a surface within a limit.
-Surface reduce_surface(Surface surface, double limit, bool exact, const Progress& progress);
+Surface reduce_surface(Surface surface, double limit, const Progress& progress);
 
 }  // namespace scanlight::meshops

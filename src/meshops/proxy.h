@@ -12,8 +12,8 @@ namespace scanlight::meshops {
 /// A skin over what can be seen from outside, on a lattice of whole numbers.
 Surface remesh(const Scenery& scenery, const Progress& progress);
 
-/// Removes the faces that no view from outside shows.
-void remove_hidden(Surface& surface);
+/// That skin reduced, or the scenery's own faces if that leaves fewer; in either case without those that are hidden.
+Surface make_proxy_surface(const Scenery& scenery, const Progress& progress);
 
 /// Where each face lies in a square texture.
 struct Atlas {

@@ -13,12 +13,6 @@
 namespace scanlight::meshops {
 namespace {
 
-/// Spread evenly over the sphere, in any number.
-Vec3d direction_number(int i) {
-  const double z = 1 - 2 * std::fmod(0.5 + i * 0.7548776662466927, 1.0), angle = radians(360 * i * 0.5698402909980532);
-  return {sqrt(1 - z * z) * std::cos(angle), sqrt(1 - z * z) * std::sin(angle), z};
-}
-
 enum class State : std::uint8_t { unreached, wall, outside };
 
 class Lattice {
@@ -83,22 +77,27 @@ void flood_what_is_seen(const Scenery& scenery, const Box3d& bounds, Lattice& la
   }
 }
 
-bool shows_only_a_back(const Scenery& scenery, const Vec3d& eye) {
-  const auto spot = scenery.nearest(eye, 3);
-  if (!spot || !scenery.is_one_sided(spot->face)) return false;
-  const Vec3d sight = spot->position - eye,
-              normal = area_normal(scenery.surface().corners(scenery.surface().faces[spot->face]));
-  return dot(normalize(sight), normalize(normal)) > 0.9 && !scenery.first_seen(eye, normalize(sight), 3);
+/// Or the rim of a one-sided wall, which has no thickness to be seen.
+bool shows_only_a_back(const Scenery& scenery, const CellSide& side) {
+  constexpr double kReach = 3, kGrazing = -0.35;
+  const Vec3d eye = cast<double>(side.cell + kSides[side.side]) + Vec3d{0.5, 0.5, 0.5};
+  const auto near = scenery.nearest(eye, kReach);
+  if (!near) return false;
+  const auto is_front = [&](const std::optional<Scenery::Spot>& spot) {
+    if (!spot || !scenery.is_one_sided(spot->face)) return spot.has_value();
+    return dot(normalize(spot->position - eye),
+               normalize(area_normal(scenery.surface().corners(scenery.surface().faces[spot->face])))) < kGrazing;
+  };
+  return !is_front(near) && !is_front(scenery.first_seen(eye, normalize(near->position - eye), kReach)) &&
+         !scenery.first_seen(eye, -cast<double>(kSides[side.side]), kReach / 2);
 }
 
 /// Walls lose the backs that a camera does not see. Leaves keep theirs, since ragged holes would cost many triangles.
 void remove_backs(const Scenery& scenery, std::span<const CellSide> sides, Surface& skin) {
   constexpr Index kFacesOfAWall = 512;
   std::vector<std::uint8_t> is_back(sides.size());
-  tbb::parallel_for(std::size_t{0}, sides.size(), [&](std::size_t i) {
-    is_back[i] =
-        shows_only_a_back(scenery, cast<double>(sides[i].cell + kSides[sides[i].side]) + Vec3d{0.5, 0.5, 0.5}) ? 1 : 0;
-  });
+  tbb::parallel_for(std::size_t{0}, sides.size(),
+                    [&](std::size_t i) { is_back[i] = shows_only_a_back(scenery, sides[i]) ? 1 : 0; });
   Sets patches(skin.positions_m.size());
   std::vector<Index> sizes(skin.positions_m.size());
   const auto patch_of = [&](std::size_t face) { return patches.find(skin.faces[face].vertices[0]); };
@@ -148,29 +147,6 @@ Surface remesh(const Scenery& scenery, const Progress& progress) {
   });
   remove_backs(scenery, sides, skin);
   return skin;
-}
-
-void remove_hidden(Surface& surface) {
-  constexpr int kRays = 256;
-  const TriangleTree tree(surface.positions_m, surface.faces);
-  const double far = length(surface.bounds_m().size());
-  std::vector<std::uint8_t> seen(surface.faces.size()), near_seen(surface.positions_m.size());
-  tbb::parallel_for(std::size_t{0}, seen.size(), [&](std::size_t face) {
-    const Corners corners = surface.corners(surface.faces[face]);
-    const Vec3d normal = area_normal(corners);
-    for (int i = 0, count = kRays + static_cast<int>(length(normal)); i < count && seen[face] == 0; ++i) {
-      const Vec3d out = direction_number(i) * std::copysign(1.0, dot(direction_number(i), normal));
-      const Vec3d root = direction_number(7919 * i + 1), origin = fma(out, far, point_at(corners, root * root));
-      seen[face] = tree.first_hit(origin, -out, far - 0.5, 0).face == kNone ? 1 : 0;
-    }
-  });
-  // The neighbours of a face that is seen stay too, in case the rays have missed a glimpse of them.
-  for (std::size_t face = 0; face < seen.size(); ++face) {
-    for (const Index vertex : surface.faces[face].vertices) near_seen[vertex] |= seen[face];
-  }
-  std::erase_if(surface.faces, [&](const Face& face) {
-    return std::ranges::count(face.vertices, 1, [&](Index vertex) { return near_seen[vertex]; }) < 2;
-  });
 }
 
 }  // namespace scanlight::meshops

@@ -71,6 +71,18 @@ Attributes Scenery::attributes_at(const Spot& spot) const {
   return attributes;
 }
 
+bool Scenery::may_be_cut_out(Index face) const {
+  constexpr int kSteps = 8;
+  if (material_of(face).alpha_mode == AlphaMode::opaque) return false;
+  for (int a = 0; a < kSteps; ++a) {
+    for (int b = 0; a + b < kSteps; ++b) {
+      const Vec3d weights = (cast<double>(Vec3i{a, b, kSteps - 1 - a - b}) + Vec3d{1, 1, 1} / 3) / kSteps;
+      if (is_cut_out({face, point_at(surface_.corners(surface_.faces[face]), weights)})) return true;
+    }
+  }
+  return false;
+}
+
 bool Scenery::is_cut_out(const Spot& spot) const {
   const Material& material = material_of(spot.face);
   if (material.alpha_mode == AlphaMode::opaque) return false;

@@ -18,6 +18,12 @@ struct Finish {
 /// The directions in which a normal map's red, green and blue point on a face, as glTF and the renderer take them.
 Mat3d tangent_frame(const Corners& corners, const std::array<Float2, 3>& uvs, const Vec3d& normal);
 
+/// Spread evenly over the sphere, in any number.
+inline Vec3d direction_number(int i) {
+  const double z = 1 - 2 * std::fmod(0.5 + i * 0.7548776662466927, 1.0), angle = radians(360 * i * 0.5698402909980532);
+  return {sqrt(1 - z * z) * std::cos(angle), sqrt(1 - z * z) * std::sin(angle), z};
+}
+
 class Scenery {
  public:
   struct Spot {
@@ -36,6 +42,8 @@ class Scenery {
 
   const Surface& surface() const { return surface_; }
   bool is_one_sided(Index face) const { return !material_of(face).double_sided; }
+  /// Whether some of the texels under a face are cut out.
+  bool may_be_cut_out(Index face) const;
   bool is_cut_out(const Spot& spot) const;
   /// The normal is turned towards `side`.
   Finish finish_at(const Spot& spot, const Vec3d& side) const;

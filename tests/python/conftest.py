@@ -17,12 +17,20 @@ def _in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("SCANLIGHT_CACHE", str(tmp_path / "cache"))
 
 
+class RealData:
+    """`data / name` is a path, or skips the test if the folder of real data lacks it."""
+
+    folder = (ROOT / os.environ.get("SCANLIGHT_TEST_DATA", "../shared")).resolve() / "data"
+
+    def __truediv__(self, name):
+        if not (self.folder / name).exists():
+            pytest.skip(f"SCANLIGHT_TEST_DATA has no data/{name}")
+        return self.folder / name
+
+
 @pytest.fixture(scope="session")
 def data():
-    folder = (ROOT / os.environ.get("SCANLIGHT_TEST_DATA", "../shared")).resolve() / "data"
-    if not folder.is_dir():
-        pytest.skip("SCANLIGHT_TEST_DATA names no folder of real data")
-    return folder
+    return RealData()
 
 
 @pytest.fixture(params=["cpu", "cuda"])

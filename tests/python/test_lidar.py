@@ -203,7 +203,7 @@ def test_presets_have_their_makers_elevations(data, preset, file):
 
 
 def test_every_real_calibration_opens(data):
-    files = [*data.glob("sensors/velodyne/*.yaml"), *data.glob("sensors/ouster/*.json")]
+    files = [*(data / "sensors/velodyne").glob("*.yaml"), *(data / "sensors/ouster").glob("*.json")]
     assert sorted(sl.Lidar.load(file).shape[0] for file in files) == [16, 32, 32, 32, 64, 128, 128, 128, 128]
 
 

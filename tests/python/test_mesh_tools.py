@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 from samples import hills, psnr, write_ply, write_pyramid
 
 import scanlight as sl
@@ -169,6 +170,14 @@ def test_a_proxy_is_one_mesh_that_looks_the_same_and_has_no_inside():
     assert psnr(picture_of(sl.load("proxy.glb"), distance=13), picture_of(*assets, distance=13)) > 29
 
 
+def test_a_proxy_of_a_sparing_model_keeps_to_its_faces_and_shows_both_sides():
+    leaves = np.random.default_rng(0).uniform(-0.6, 0.6, (40, 1, 3)) + np.random.default_rng(1).normal(0, 0.2, (40, 3, 3))
+    bush = sl.Mesh(leaves.reshape(-1, 3), np.arange(120).reshape(-1, 3))
+    proxy = sl.proxy(bush, screen_size=48)
+    assert len(proxy.triangles) <= 80
+    assert psnr(picture_of(proxy.asset(), distance=20), picture_of(bush, distance=20)) > 29
+
+
 def town():
     """Hills with a hole in them, a roofed shed, a wire and a stray clump."""
     positions, _ = hills(40000)
@@ -255,6 +264,15 @@ def test_an_imported_mesh_streams_its_levels_and_exports_whole(cli):
     assert drawn("ball.scan", "--pixel-error", 0) == drawn("ball.obj", "--lod-limit", 0) == 9216
     cli("export", "ball.scan", "-o", "ball.glb")
     assert cli.info("ball.glb")["count"] == 9216
+
+
+def test_the_command_line_and_python_draw_a_large_mesh_alike(cli):
+    scene = sl.Scene()
+    scene.add(sl.Mesh(*ball(240)[:2], levels_of_detail=False))
+    scene.export("ball.ply")
+    cli("render", "ball.ply", "-o", "cli.png", "--size", "64x64", "--device", "cpu")
+    scene = sl.Scene("ball.ply", device="cpu")
+    assert np.array_equal(scene.render(*scene.compose(size=(64, 64))).color, Image.open("cli.png").convert("RGB"))
 
 
 def test_a_cancelled_run_leaves_no_file():

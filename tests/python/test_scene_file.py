@@ -59,6 +59,7 @@ def test_options_override_the_file(cli, scene_file):
     "save",
     [
         lambda text: text.replace("\n", "\r\n").encode(),
+        lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("utf-16"),
         lambda text: ("---\n# A comment\n" + text + "...\n").encode(),

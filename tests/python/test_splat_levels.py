@@ -43,7 +43,7 @@ def test_a_generated_ball_stays_close_to_full_detail(ball, device):
 
 @pytest.mark.parametrize(("name", "far_width"), [("playbot/0_0/meta.json", 56), ("toy_house_v2.spz", 64)])
 def test_captures_stay_close_to_full_detail(data, name, far_width):
-    scene = sl.Scene(data / "splats" / name, background=(0, 0, 0))
+    scene = sl.Scene(data / f"splats/{name}", background=(0, 0, 0))
     pose = sl.look_at((0.44, -1, 1.43), (0, -0.3, 0), "-y") if "playbot" in name else scene.compose(size=(9, 9))[1]
     assert compare(scene, sl.Camera.pinhole(540, 540, fov=70), pose)[0] > 40
     decibels, share = compare(scene, sl.Camera.pinhole(far_width, far_width, fov=70), pose)

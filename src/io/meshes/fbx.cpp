@@ -9,7 +9,6 @@
 #include <ranges>
 
 #include "base/fail.h"
-#include "io/image/decode.h"
 #include "io/meshes/model_tools.h"
 #include "io/meshes/texture_loader.h"
 #include "math/color.h"
@@ -70,10 +69,11 @@ Texture request_texture(const aiScene& scene, const aiMaterial& material, aiText
   aiString path;
   if (material.GetTexture(type, 0, &path) != AI_SUCCESS) return {};
   const aiTexture* embedded = scene.GetEmbeddedTexture(path.C_Str());
-  return {textures.request(path.C_Str(), [embedded, &file, name = std::string(path.C_Str())] {
+  return {textures.request_file(path.C_Str(), [embedded, &file, name = std::string(path.C_Str())] {
     // An embedded image file has no height, and its width counts bytes.
-    if (embedded == nullptr || embedded->mHeight != 0) return load_sibling_image(file.path(), name);
-    return decode_image({reinterpret_cast<const std::byte*>(embedded->pcData), embedded->mWidth});
+    if (embedded == nullptr || embedded->mHeight != 0) return read_sibling_image(file.path(), name);
+    const auto* first = reinterpret_cast<const std::byte*>(embedded->pcData);
+    return Bytes(first, first + embedded->mWidth);
   })};
 }
 

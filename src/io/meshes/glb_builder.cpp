@@ -51,6 +51,17 @@ std::size_t GlbBuilder::add_accessor(Component component, std::size_t width, std
              {{"bufferView", view}, {"componentType", component}, {"type", kTypeOfWidth[width]}, {"count", count}});
 }
 
+std::size_t GlbBuilder::add_bytes(std::span<const std::byte> bytes) {
+  const std::size_t view = add_view(bytes.size(), Target::none);
+  keep(bytes);
+  return view;
+}
+
+void GlbBuilder::keep(std::span<const std::byte> bytes) {
+  binary_.insert(binary_.end(), bytes.begin(), bytes.end());
+  binary_.resize(binary_bytes_);
+}
+
 void GlbBuilder::set_bounds(std::size_t accessor, const Box<float>& bounds) {
   at("accessors", accessor).update({{"min", to_array(bounds.low)}, {"max", to_array(bounds.high)}});
 }

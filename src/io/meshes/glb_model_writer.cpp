@@ -1,11 +1,10 @@
 #include <assimp/types.h>
-#include <tbb/parallel_for_each.h>
 
 #include <optional>
 
 #include "base/fail.h"
-#include "io/image/encode.h"
-#include "io/meshes/glb_builder.h"
+#include "io/meshes/glb_accessory_writer.h"
+#include "io/meshes/glb_material_writer.h"
 #include "io/meshes/glb_writer.h"
 #include "io/meshes/model_tools.h"
 #include "io/meshes/texture_loader.h"
@@ -21,6 +20,16 @@ constexpr double kWidestWithOneOriginM = 2048;
 
 Vec3d origin_of_node(const Box3d& all, const Box3d& own) {
   return origin_for(max_component(all.size()) <= kWidestWithOneOriginM ? all : own);
+}
+
+std::vector<Box3d> bounds_of_meshes(const Model& model) {
+  std::vector<Box3d> bounds(model.meshes.size());
+  for (std::size_t i = 0; i < bounds.size(); ++i) {
+    for (const Double3& position : model.meshes[i].positions) {
+      if (is_finite(to_vec(position))) bounds[i].extend(to_vec(position));
+    }
+  }
+  return bounds;
 }
 
 bool is_nearly_identity(const Mat3d& m) {
@@ -49,56 +58,53 @@ Mesh prepare(Mesh mesh, const Vec3d& origin, const Mat3d& linear) {
   return mesh;
 }
 
-class ModelWriter {
+/// Writes the nodes and meshes of one level.
+class TreeWriter {
  public:
-  ModelWriter(const std::filesystem::path& path, const Model& model) : path_(path), model_(model), glb_(path) {
-    for (const Mesh& mesh : model.meshes) {
-      Box3d& bounds = bounds_.emplace_back();
-      for (const Double3& position : mesh.positions) {
-        if (!is_finite(to_vec(position))) fail_in(path, "cannot hold a position that is not finite. Remove it first.");
-        bounds.extend(to_vec(position));
-      }
-      all_bounds_.extend(bounds);
-    }
+  TreeWriter(GlbBuilder& glb, MaterialWriter& materials, const GlbLevel& level, const Accessories& accessories)
+      : glb_(glb),
+        materials_(materials),
+        level_(level),
+        model_(*level.model),
+        accessories_(accessories),
+        bounds_(bounds_of_meshes(model_)) {
+    for (const Box3d& bounds : bounds_) all_bounds_.extend(bounds);
   }
 
-  void write(Axis up, std::span<const double> coverages) {
-    encode_images();
-    std::vector<std::size_t> roots, written;
+  /// Returns the file's number for each node.
+  std::vector<std::size_t> write() {
+    const Accessories::Node plain;
+    std::vector<std::size_t> written;
     std::vector<Mat3d> left_over;  // From a node's own axes to those of the node as written.
     for (const Model::Node& source : model_.nodes) {
-      const Affine3d transform =
-          Affine3d{source.parent < 0 ? Mat3d{} : left_over[source.parent], {}} * source.parent_from_node;
+      const Accessories::Node& own = accessories_.nodes.empty() ? plain : accessories_.nodes[written.size()];
+      const Mat3d inherited = source.parent < 0 ? Mat3d{} : left_over[source.parent];
+      const Affine3d transform = Affine3d{inherited, {}} * source.parent_from_node;
       Json node = Json::object();
-      if (!source.name.empty()) node["name"] = source.name;
-      if (transform.translation != Vec3d{}) node["translation"] = to_array(transform.translation);
-      left_over.push_back(store_linear(transform.linear, node));
-      attach_meshes(source.meshes, left_over.back(), node);
-      written.push_back(glb_.add("nodes", std::move(node)));
-      if (source.parent < 0) {
-        roots.push_back(written.back());
+      if (!own.parts.empty() && is_nearly_identity(inherited)) {
+        node = Json::parse(own.parts);
+        left_over.emplace_back();
       } else {
-        glb_.at("nodes", written[source.parent])["children"].push_back(written.back());
+        if (transform.translation != Vec3d{}) node["translation"] = to_array(transform.translation);
+        left_over.push_back(store_linear(transform.linear, node));
       }
+      if (!source.name.empty()) node["name"] = source.name;
+      attach_meshes(source.meshes, left_over.back(), own.skin, node);
+      written.push_back(glb_.add("nodes", std::move(node)));
+      if (source.parent >= 0) glb_.at("nodes", written[source.parent])["children"].push_back(written.back());
     }
-    if (binary_.empty()) fail_in(path_, "would be empty: there are no triangles to write.");
-    if (!coverages.empty()) {
-      Json& finest = glb_.at("nodes", roots.front());
-      glb_.extend(finest, "MSFT_lod", {{"ids", std::vector(roots.begin() + 1, roots.end())}});
-      finest["extras"]["MSFT_screencoverage"] = coverages;
-      roots.resize(1);
-    }
-    glb_.set_scene(roots, up);
-    OutputFile file(path_);
-    file.append(glb_.head());
-    file.append(binary_);
-    file.commit();
+    return written;
   }
 
  private:
-  void attach_meshes(std::vector<int> meshes, const Mat3d& left_over, Json& node) {
+  void attach_meshes(std::vector<int> meshes, const Mat3d& left_over, const std::optional<Accessories::Skin>& skin,
+                     Json& node) {
     std::erase_if(meshes, [&](int mesh) { return model_.meshes[mesh].triangles.empty(); });
     if (meshes.empty()) return;
+    if (skin) {
+      node["mesh"] = add_skinned_mesh(meshes, *skin);
+      return;
+    }
     Box3d bounds;
     for (const int mesh : meshes) bounds.extend(bounds_[mesh]);
     const Vec3d origin = origin_of_node(all_bounds_, bounds);
@@ -119,6 +125,22 @@ class ModelWriter {
     return glb_.add("meshes", {{"primitives", std::move(primitives)}});
   }
 
+  std::size_t add_skinned_mesh(const std::vector<int>& meshes, const Accessories::Skin& skin) {
+    Json primitives;
+    for (const int mesh : meshes) {
+      const std::vector<Influence>& influences = (*level_.influences)[mesh];
+      std::vector<std::array<std::uint16_t, 4>> joints(influences.size());
+      std::vector<Float4> weights(influences.size());
+      std::ranges::transform(influences, joints.begin(), &Influence::joints);
+      std::ranges::transform(influences, weights.begin(), &Influence::weights);
+      Json& attributes = primitives.emplace_back(
+          make_primitive(prepare(unposed(model_.meshes[mesh], influences, skin), {}, {})))["attributes"];
+      attributes["JOINTS_0"] = glb_.add_array(Component::uint16, 4, joints, Target::vertices);
+      attributes["WEIGHTS_0"] = add_attribute(weights);
+    }
+    return glb_.add("meshes", {{"primitives", std::move(primitives)}});
+  }
+
   Json make_primitive(const Mesh& mesh) {
     std::vector<Float3> positions;
     Box<float> bounds;
@@ -129,107 +151,78 @@ class ModelWriter {
     if (!mesh.normals.empty()) attributes["NORMAL"] = add_attribute(mesh.normals);
     if (!mesh.uvs.empty()) attributes["TEXCOORD_0"] = add_attribute(mesh.uvs);
     if (!mesh.colors.empty()) attributes["COLOR_0"] = add_attribute(mesh.colors);
-    const std::size_t indices = glb_.add_accessor(Component::uint32, 1, 3 * mesh.triangles.size(), Target::indices);
-    append(mesh.triangles);
-    return {{"attributes", attributes},
-            {"indices", indices},
-            {"material", glb_.add_once("materials", describe(mesh.material))}};
+    return {{"attributes", attributes}, {"indices", add_indices(mesh)}, {"material", materials_.add(mesh.material)}};
+  }
+
+  std::size_t add_indices(const Mesh& mesh) {
+    if (mesh.positions.size() > 0xFFFF) return glb_.add_array(Component::uint32, 1, mesh.triangles, Target::indices);
+    std::vector<std::uint16_t> indices;
+    for (const Triangle& triangle : mesh.triangles) indices.insert(indices.end(), triangle.begin(), triangle.end());
+    return glb_.add_array(Component::uint16, 1, indices, Target::indices);
   }
 
   template <std::size_t N>
   std::size_t add_attribute(const std::vector<std::array<float, N>>& values) {
-    const std::size_t accessor = glb_.add_accessor(Component::float32, N, values.size(), Target::vertices);
-    append(values);
-    return accessor;
+    return glb_.add_array(Component::float32, N, values, Target::vertices);
   }
 
-  /// Fills the view that was added last.
-  template <class T>
-  void append(const std::vector<T>& values) {
-    const std::span bytes = std::as_bytes(std::span(values));
-    binary_.insert(binary_.end(), bytes.begin(), bytes.end());
-    binary_.resize(glb_.binary_bytes());
-  }
-
-  Json describe(const Material& material) {
-    const auto [metallic, roughness] = clamp_to_unit(Float2{material.metallic, material.roughness});
-    Json pbr = {{"baseColorFactor", clamp_to_unit(material.base_color)},
-                {"metallicFactor", metallic},
-                {"roughnessFactor", roughness}};
-    attach_texture(material.base_color_texture, pbr, "baseColorTexture");
-    attach_texture(material.metallic_roughness_texture, pbr, "metallicRoughnessTexture");
-
-    Json json = {{"name", material.name}, {"pbrMetallicRoughness", pbr}, {"doubleSided", material.double_sided}};
-    attach_texture(material.emission_texture, json, "emissiveTexture");
-    attach_texture(material.normal_texture, json, "normalTexture");
-    if (material.normal_texture.image) json["normalTexture"]["scale"] = material.normal_scale;
-    if (material.alpha_mode == AlphaMode::blend) json["alphaMode"] = "BLEND";
-    if (material.alpha_mode == AlphaMode::mask)
-      json.update({{"alphaMode", "MASK"}, {"alphaCutoff", max(material.alpha_cutoff, 0.0F)}});
-    if (material.unlit) glb_.extend(json, "KHR_materials_unlit", Json::object());
-
-    const float strength = max(max_component(to_vec(material.emission)), 1.0F);
-    json["emissiveFactor"] = clamp_to_unit(to_array(to_vec(material.emission) / strength));
-    if (strength > 1) glb_.extend(json, "KHR_materials_emissive_strength", {{"emissiveStrength", strength}});
-    return json;
-  }
-
-  void encode_images() {
-    for (const Mesh& mesh : model_.meshes) {
-      for (const Texture* texture : textures_of(mesh.material)) {
-        if (texture->image) images_.try_emplace(texture->image.get());
-      }
-    }
-    tbb::parallel_for_each(images_, [](auto& entry) {
-      const Image& image = *entry.first;
-      entry.second.png = encode_png({image.rgba.data(), image.width, image.height, 4});
-    });
-  }
-
-  void attach_texture(const Texture& texture, Json& holder, const char* slot) {
-    if (!texture.image) return;
-    EncodedImage& image = images_.at(texture.image.get());
-    if (!image.index) {
-      image.index = glb_.add(
-          "images", {{"bufferView", glb_.add_view(image.png.size(), Target::none)}, {"mimeType", "image/png"}});
-      append(std::exchange(image.png, {}));
-    }
-    const std::size_t sampler = glb_.add_once("samplers", {{"wrapS", kWrapCodes[static_cast<int>(texture.wrap_u)]},
-                                                           {"wrapT", kWrapCodes[static_cast<int>(texture.wrap_v)]}});
-    holder[slot]["index"] = glb_.add_once("textures", {{"source", *image.index}, {"sampler", sampler}});
-  }
-
-  struct EncodedImage {
-    Bytes png;
-    std::optional<std::size_t> index;
-  };
-
-  const std::filesystem::path& path_;
+  GlbBuilder& glb_;
+  MaterialWriter& materials_;
+  const GlbLevel& level_;
   const Model& model_;
-  GlbBuilder glb_;
-  Bytes binary_;
+  const Accessories& accessories_;
   std::vector<Box3d> bounds_;  ///< Of each mesh, in its own axes.
   Box3d all_bounds_;
-  std::map<const Image*, EncodedImage> images_;
   std::map<std::vector<int>, std::size_t> shared_meshes_;
 };
 
 }  // namespace
 }  // namespace gltf
 
-void write_glb(const std::filesystem::path& path, const Model& model, Axis up, std::span<const double> coverages) {
-  gltf::ModelWriter(path, model).write(up, coverages);
+void write_glb(const std::filesystem::path& path, const Model& model, Axis up) {
+  write_glb(path, std::array{GlbLevel{&model}}, {}, up);
+}
+
+void write_glb(const std::filesystem::path& path, std::span<const GlbLevel> levels, const Accessories& accessories,
+               Axis up) {
+  gltf::GlbBuilder glb(path);
+  gltf::MaterialWriter materials(glb, levels[0].model->meshes);
+  gltf::AccessoryWriter accessory_writer(glb, accessories);
+  std::vector<std::size_t> roots;
+  std::vector<double> coverages;
+  for (const GlbLevel& level : levels) {
+    for (const Mesh& mesh : level.model->meshes) {
+      if (!std::ranges::all_of(mesh.positions, [](const Double3& p) { return is_finite(to_vec(p)); }))
+        fail_in(path, "cannot hold a position that is not finite. Remove it first.");
+    }
+    const std::vector<std::size_t> written = gltf::TreeWriter(glb, materials, level, accessories).write();
+    if (glb.binary().empty()) fail_in(path, "would be empty: there are no triangles to write.");
+    accessory_writer.add_tree(*level.model, written);
+    std::vector<std::size_t> own;
+    for (std::size_t i = 0; i < written.size(); ++i) {
+      if (level.model->nodes[i].parent < 0) own.push_back(written[i]);
+    }
+    if (levels.size() > 1) own = {glb.add("nodes", {{"name", level.name}, {"children", own}})};
+    roots.insert(roots.end(), own.begin(), own.end());
+    coverages.push_back(level.least_coverage);
+  }
+  if (levels.size() > 1) {
+    gltf::Json& finest = glb.at("nodes", roots.front());
+    glb.extend(finest, "MSFT_lod", {{"ids", std::vector(roots.begin() + 1, roots.end())}});
+    finest["extras"]["MSFT_screencoverage"] = coverages;
+    roots.resize(1);
+  }
+  glb.set_scene(roots, up);
+  OutputFile file(path);
+  file.append(glb.head());
+  file.append(glb.binary());
+  file.commit();
 }
 
 std::vector<double> glb_rounding(const Model& model) {
-  std::vector<Box3d> bounds(model.meshes.size());
+  const std::vector<Box3d> bounds = gltf::bounds_of_meshes(model);
   Box3d all;
-  for (std::size_t i = 0; i < bounds.size(); ++i) {
-    for (const Double3& position : model.meshes[i].positions) {
-      if (is_finite(to_vec(position))) bounds[i].extend(to_vec(position));
-    }
-    all.extend(bounds[i]);
-  }
+  for (const Box3d& own : bounds) all.extend(own);
   std::vector<double> rounding(bounds.size());
   for (const Model::Node& node : model.nodes) {
     Box3d own;

@@ -6,15 +6,25 @@
 #include <memory>
 
 #include "io/common/writer.h"
+#include "io/meshes/accessories.h"
 
 namespace scanlight::io {
 
-/// Keeps the node tree, materials and textures. A transform that shears, which a glTF node cannot, is applied to the
-/// meshes below it. Positions must be finite.
-///
-/// With `coverages`, the model's roots are levels of detail (MSFT_lod), the finest first. Each gives way to the next
-/// where it covers less than that share of the screen.
-void write_glb(const std::filesystem::path& path, const Model& model, Axis up, std::span<const double> coverages = {});
+/// Keeps the node tree, lights, materials and textures. A transform that shears, which a glTF node cannot, is applied
+/// to the meshes below it. Positions must be finite.
+void write_glb(const std::filesystem::path& path, const Model& model, Axis up);
+
+struct GlbLevel {
+  const Model* model = nullptr;
+  const Influences* influences = nullptr;
+  std::string name;
+  double least_coverage = 0;  ///< It gives way to the next where it covers less than this share of the screen.
+};
+
+/// The same for versions of a model that have the same nodes. If there are several, each is a root with its name, and
+/// they are levels of detail (MSFT_lod), the finest first.
+void write_glb(const std::filesystem::path& path, std::span<const GlbLevel> levels, const Accessories& accessories,
+               Axis up);
 
 /// For each mesh, in its own units, how far write_glb() may move a position within its bounds.
 std::vector<double> glb_rounding(const Model& model);

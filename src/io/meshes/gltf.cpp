@@ -97,7 +97,10 @@ std::vector<Field> primitives_of(const Field& mesh, Kind kind) {
 
 }  // namespace gltf
 
-FileFacts read_gltf(const InputFile& file, const ReadOptions& options, Sink& sink) {
+namespace {
+
+FileFacts read(const InputFile& file, const ReadOptions& options, Sink& sink, Accessories* accessories,
+               Influences* influences) {
   FileFacts facts = facts_with_unit(options);
   facts.stated_up = Axis::y;
   gltf::Document document(file);
@@ -105,11 +108,24 @@ FileFacts read_gltf(const InputFile& file, const ReadOptions& options, Sink& sin
   gltf::Scene scene = gltf::read_scene(document, facts.notes);
   const std::uint64_t count = gltf::choose_kind(document, scene, facts);
   if (facts.kind == Kind::mesh) {
-    deliver(gltf::read_model(document, std::move(scene), facts.notes), file, facts, sink);
+    if (accessories != nullptr)
+      *accessories = gltf::read_accessories(document, scene, facts.georeference.metres_per_unit[0]);
+    deliver(gltf::read_model(document, std::move(scene), facts.notes, influences), file, facts, sink);
   } else {
     gltf::read_cloud(document, scene, count, facts, sink);
   }
   return facts;
+}
+
+}  // namespace
+
+FileFacts read_gltf(const InputFile& file, const ReadOptions& options, Sink& sink) {
+  return read(file, options, sink, nullptr, nullptr);
+}
+
+FileFacts read_whole_gltf(const InputFile& file, const ReadOptions& options, Sink& sink, Accessories& accessories,
+                          Influences& influences) {
+  return read(file, options, sink, &accessories, &influences);
 }
 
 }  // namespace scanlight::io

@@ -24,6 +24,18 @@ Field Field::parse(const std::filesystem::path& file, std::string_view text) {
   }
 }
 
+std::string Field::json() const {
+  constexpr int kDeepest = 64;  // Writing recurses.
+  for (std::vector<std::pair<const nlohmann::json*, int>> open(*this ? 1 : 0, {value_, 0}); !open.empty();) {
+    const auto [value, depth] = open.back();
+    open.pop_back();
+    if (depth > kDeepest) fail("is nested over {} deep", kDeepest);
+    if (!value->is_structured()) continue;
+    for (const nlohmann::json& inner : *value) open.emplace_back(&inner, depth + 1);
+  }
+  return *this ? value_->dump() : "";
+}
+
 Field Field::root() const { return {tree_, &tree_->root, ""}; }
 
 Field Field::operator[](std::string_view key) const {

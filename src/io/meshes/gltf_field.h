@@ -40,6 +40,8 @@ class Field {
   std::uint64_t integer(std::optional<std::uint64_t> fallback = {}) const;
   double number(std::optional<double> fallback = {}) const;
   bool flag(bool fallback = false) const;
+  /// Whatever it is, written out again; empty if it is absent.
+  std::string json() const;
   std::string_view text(std::optional<std::string_view> fallback = {}) const;
 
   template <class T, std::size_t N>

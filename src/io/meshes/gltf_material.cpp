@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "io/image/decode.h"
 #include "io/meshes/glb_layout.h"
 
 namespace scanlight::io::gltf {
@@ -113,11 +112,11 @@ std::shared_ptr<const Image> MaterialReader::request_image(const Field& image) {
   const Field uri = image["uri"];
   if (uri && !is_data_uri(uri.text())) {
     const std::string name = file_name_in(uri);
-    return textures_.request(name, [name, &path = document_.path()] { return load_sibling_image(path, name); });
+    return textures_.request_file(name, [name, &path = document_.path()] { return read_sibling_image(path, name); });
   }
   const std::string name = image.place() + (image["name"] ? fmt::format(" {}", image["name"].text()) : "");
-  if (uri) return textures_.request(name, [uri] { return decode_image(decode_data_uri(uri)); });
-  return textures_.request(name, [blob = document_.view(image["bufferView"])] { return decode_image(blob.read()); });
+  if (uri) return textures_.request_file(name, [uri] { return decode_data_uri(uri); });
+  return textures_.request_file(name, [blob = document_.view(image["bufferView"])] { return blob.read(); });
 }
 
 }  // namespace scanlight::io::gltf

@@ -40,29 +40,12 @@ std::vector<Triangle> assemble(Mode mode, const std::vector<std::uint32_t>& indi
   return triangles;
 }
 
-/// What each joint does to the mesh. glTF ignores the transform of a skinned node, so it is undone here.
-std::vector<Affine3d> read_joints(Document& document, const Scene& scene, const Placement& placement) {
-  if (!placement.node["skin"]) return {};
-  const Field skin = placement.node["skin"].follow("skins");
-  const Affine3d node_from_world = inverse(scene.world_from_node[placement.index]);
-  std::vector<Affine3d> joints;
-  for (const Field& joint : skin["joints"].items()) {
-    const int index = scene.node_of_file_node[joint.index_into("nodes")];
-    if (index < 0) joint.fail("is not in the scene");
-    joints.push_back(node_from_world * scene.world_from_node[index]);
-  }
-  if (const Field binding = skin["inverseBindMatrices"]) {
-    const Accessor accessor(document, binding.follow("accessors"));
-    const auto joint_from_mesh = in_groups<double, 16>(accessor.read(sequence(0, joints.size()), 16, 16));
-    for (std::size_t i = 0; i < joints.size(); ++i) joints[i] = joints[i] * affine_from_matrix(joint_from_mesh[i]);
-  }
-  return joints;
-}
-
-void pose(Mesh& mesh, Primitive& primitive, Selection vertices, const std::vector<Affine3d>& joints) {
+/// `joints` tell what each does to the mesh.
+std::vector<Influence> pose(Mesh& mesh, Primitive& primitive, Selection vertices, const std::vector<Affine3d>& joints) {
   struct Sum {
     Vec3d position, normal;
     double weight = 0;
+    InfluenceSum influence;
   };
   std::vector<Sum> sums(vertices.size());
   for (int set = 0; primitive.has(fmt::format("JOINTS_{}", set)); ++set) {
@@ -77,19 +60,23 @@ void pose(Mesh& mesh, Primitive& primitive, Selection vertices, const std::vecto
       Sum& sum = sums[i];
       sum.position = fma(joint * to_vec(mesh.positions[i]), weight, sum.position);
       sum.weight += weight;
+      sum.influence.add(static_cast<std::uint16_t>(index), weight);
       if (mesh.normals.empty()) continue;
       sum.normal = fma(normalize(normal_matrix(joint.linear) * to_doubles(mesh.normals[i])), weight, sum.normal);
     }
   }
+  std::vector<Influence> influences(sums.size());
   for (std::size_t i = 0; i < sums.size(); ++i) {
+    influences[i] = sums[i].influence.result();
     if (sums[i].weight == 0) continue;
     mesh.positions[i] = to_array(sums[i].position / sums[i].weight);
     if (!mesh.normals.empty()) mesh.normals[i] = to_floats(sums[i].normal);
   }
+  return influences;
 }
 
-Mesh read_mesh(Document& document, Primitive primitive, const MappedMaterial& look,
-               const std::vector<Affine3d>& joints) {
+Mesh read_mesh(Document& document, Primitive primitive, const MappedMaterial& look, const std::vector<Affine3d>& joints,
+               std::vector<Influence>& influences) {
   const std::size_t count = primitive.index_count();
   if (primitive.mode() == Mode::triangles && count % 3 != 0) {
     primitive.field().fail("has {} corners, which do not make whole triangles", count);
@@ -107,13 +94,13 @@ Mesh read_mesh(Document& document, Primitive primitive, const MappedMaterial& lo
   mesh.uvs = primitive.read<float, 2>(fmt::format("TEXCOORD_{}", look.mapping.set), vertices);
   look.mapping.apply(mesh.uvs);
   mesh.material = look.material;
-  if (!joints.empty()) pose(mesh, primitive, vertices, joints);
+  if (!joints.empty()) influences = pose(mesh, primitive, vertices, joints);
   return mesh;
 }
 
 }  // namespace
 
-Model read_model(Document& document, Scene scene, std::vector<std::string>& notes) {
+Model read_model(Document& document, Scene scene, std::vector<std::string>& notes, Influences* influences) {
   TextureLoader textures;
   MaterialReader materials(document, textures, notes);
   Model model{.nodes = std::move(scene.nodes)};
@@ -123,11 +110,14 @@ Model read_model(Document& document, Scene scene, std::vector<std::string>& note
     const auto [entry, is_new] = meshes_by_place.try_emplace((has_own_pose ? placement.node : placement.mesh).place());
     std::vector<int>& meshes = entry->second;
     if (is_new) {
-      const std::vector<Affine3d> joints = read_joints(document, scene, placement);
+      const std::vector<Affine3d> joints =
+          placement.node["skin"] ? read_skin(document, scene, placement).posed_from_bound : std::vector<Affine3d>();
       for (const Field& primitive : primitives_of(placement.mesh, Kind::mesh)) {
         meshes.push_back(static_cast<int>(model.meshes.size()));
+        std::vector<Influence> own;
         model.meshes.push_back(read_mesh(document, {document, primitive, placement.morph_weights()},
-                                         materials.get(primitive["material"]), joints));
+                                         materials.get(primitive["material"]), joints, own));
+        if (influences != nullptr) influences->push_back(std::move(own));
       }
     }
     for (const int instance : placement.instances) model.nodes[instance].meshes = meshes;

@@ -1,6 +1,7 @@
 #include "io/meshes/mtl.h"
 
 #include <algorithm>
+#include "io/image/decode.h"
 
 #include "io/meshes/statement_reader.h"
 #include "math/scalar.h"
@@ -95,8 +96,8 @@ MtlMaterial convert(const std::string& name, const Definition& stated, const std
                     TextureLoader& textures) {
   const auto texture_of = [&](const Map& map) {
     if (map.file.empty()) return Texture{};
-    const auto load = [path, file = map.file] { return load_sibling_image(path, file); };
-    return Texture{textures.request(map.file, load), map.wrap, map.wrap};
+    const auto load = [path, file = map.file] { return read_sibling_image(path, file); };
+    return Texture{textures.request_file(map.file, load), map.wrap, map.wrap};
   };
   // Exporters write black, or nothing, for a colour that a texture replaces.
   const auto factor_of = [](const std::optional<Float3>& color, const Map& map, const Float3& fallback) {
@@ -118,8 +119,8 @@ MtlMaterial convert(const std::string& name, const Definition& stated, const std
     if (opacity != color) {
       material.base_color_texture.image =
           textures.request(color.empty() ? opacity + " as opacity" : color + " with " + opacity, [=] {
-            return with_opacity(color.empty() ? Image{} : load_sibling_image(path, color),
-                                load_sibling_image(path, opacity));
+            return with_opacity(color.empty() ? Image{} : decode_image(read_sibling_image(path, color)),
+                                decode_image(read_sibling_image(path, opacity)));
           });
     }
   }

@@ -7,8 +7,8 @@
 #include <map>
 #include <set>
 
-#include "io/image/encode.h"
 #include "io/meshes/model_tools.h"
+#include "io/meshes/texture_loader.h"
 #include "math/color.h"
 
 namespace scanlight::io {
@@ -44,15 +44,15 @@ class Library {
   }
 
   void write() const {
-    for (const auto& [image, name] : images_)
-      write_file(path_.parent_path() / name, encode_png({image->rgba.data(), image->width, image->height, 4}));
+    for (const auto& [image, name] : images_) write_file(path_.parent_path() / name, file_of(image).bytes);
     write_file(path_, std::as_bytes(std::span(text_)));
   }
 
  private:
   std::string map(std::string_view statement, const Texture& texture) {
     if (!texture.image) return "";
-    const std::string name = fmt::format("{}.texture{}.png", as_word(path_.stem().string()), images_.size());
+    const std::string name = fmt::format("{}.texture{}.{}", as_word(path_.stem().string()), images_.size(),
+                                         came_as_jpeg(texture.image) ? "jpg" : "png");
     return fmt::format("{} {}{}\n", statement, texture.wrap_u == Wrap::clamp ? "-clamp on " : "",
                        images_.try_emplace(texture.image, name).first->second);
   }

@@ -7,9 +7,22 @@
 #include "base/fail.h"
 #include "io/common/sibling.h"
 #include "io/image/decode.h"
+#include "io/image/encode.h"
 
 namespace scanlight::io {
 namespace {
+
+/// The deleter of a loaded image. It holds the image's file, for which the public Image has no place.
+struct Owner {
+  Bytes file;
+
+  void operator()(const Image* image) const { std::default_delete<const Image>()(image); }
+};
+
+bool file_starts_with(const std::shared_ptr<const Image>& image, std::string_view signature) {
+  const Owner* owner = std::get_deleter<Owner>(image);
+  return owner != nullptr && as_text(owner->file).starts_with(signature);
+}
 
 void remove_textures_without_pixels(Material& material) {
   // The factor of an emission texture is usually white, and alone it would make the whole surface glow.
@@ -21,16 +34,30 @@ void remove_textures_without_pixels(Material& material) {
 
 }  // namespace
 
-Image load_sibling_image(const std::filesystem::path& referrer, std::string_view name) {
+Bytes read_sibling_image(const std::filesystem::path& referrer, std::string_view name) {
   const auto path = find_sibling(referrer, name);
   if (!path) fail("it is not in the model's folder.");
-  return decode_image(InputFile(*path).read_all());
+  return InputFile(*path).read_all();
+}
+
+bool came_as_jpeg(const std::shared_ptr<const Image>& image) { return file_starts_with(image, "\xFF\xD8"); }
+
+ImageFile file_of(const std::shared_ptr<const Image>& image) {
+  if (came_as_jpeg(image) || file_starts_with(image, "\x89PNG"))
+    return {std::get_deleter<Owner>(image)->file, came_as_jpeg(image)};
+  return {encode_png({image->rgba.data(), image->width, image->height, 4})};
 }
 
 std::shared_ptr<const Image> TextureLoader::request(const std::string& name, std::function<Image()> load) {
   Request& request = requests_[name];
-  if (!request.image) request = {std::make_shared<Image>(), std::move(load)};
+  if (!request.image) request = {std::shared_ptr<Image>(new Image, Owner()), std::move(load)};
   return request.image;
+}
+
+std::shared_ptr<const Image> TextureLoader::request_file(const std::string& name, std::function<Bytes()> read) {
+  return request(name, [&own = requests_[name], read = std::move(read)] {
+    return decode_image(std::get_deleter<Owner>(own.image)->file = read());
+  });
 }
 
 void TextureLoader::finish(Model& model, std::vector<std::string>& notes) {

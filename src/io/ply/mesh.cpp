@@ -177,8 +177,8 @@ FileFacts read_mesh(Source& source, const Element& vertices, const Element& face
   Model model{.nodes = {{.name = source.file.path().stem().string()}}};
   for (auto& [number, mesh] : read_faces(source, faces, options, std::move(whole))) {
     if (number >= 0 && std::cmp_less(number, names.size())) {
-      const auto load = [&source, name = names[number]] { return load_sibling_image(source.file.path(), name); };
-      mesh.material.base_color_texture.image = textures.request(names[number], load);
+      const auto load = [&source, name = names[number]] { return read_sibling_image(source.file.path(), name); };
+      mesh.material.base_color_texture.image = textures.request_file(names[number], load);
     }
     model.nodes[0].meshes.push_back(static_cast<int>(model.meshes.size()));
     model.meshes.push_back(std::move(mesh));

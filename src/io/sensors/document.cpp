@@ -1,11 +1,9 @@
 #include "io/sensors/document.h"
 
-#include <yaml-cpp/yaml.h>
-
 #include <cmath>
 
 #include "io/common/text.h"
-#include "io/sensors/number_table.h"
+#include "io/sensors/yaml.h"
 
 namespace scanlight::io {
 
@@ -19,14 +17,9 @@ struct Document::State {
 Document::Document(State state) : state_(std::make_shared<const State>(std::move(state))) {}
 
 Document Document::read(const std::filesystem::path& path, std::string_view what) {
-  std::string text = read_text(path, what);
-  if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
-  try {
-    return Document({std::make_shared<const std::filesystem::path>(path), YAML::Load(text), "the file"});
-  } catch (const YAML::Exception& error) {
-    fail_in(path, "line {}: this is not valid {} ({}). Check its indentation, commas and brackets.",
-            error.mark.line + 1, lower_extension(path) == ".json" ? "JSON" : "YAML", error.msg);
-  }
+  const std::vector<YAML::Node> documents = read_yaml(path, what);
+  return Document({std::make_shared<const std::filesystem::path>(path), documents.empty() ? YAML::Node() : documents[0],
+                   "the file"});
 }
 
 void Document::fail(std::string_view problem) const { fail_in(*state_->path, "line {}: {}", state_->line, problem); }
