@@ -43,9 +43,10 @@ ModelReducer::ModelReducer(const io::Model& model, const std::vector<double>& ro
     const Mat3d shape = is_flat ? Mat3d{} : own[0].linear;
     assembly.surface_from_mesh = {shape, box.empty() ? Vec3d{} : -(shape * box.centre())};
     for (const Affine3d& place : own) {
-      assembly.stretch = max(max(assembly.stretch, 1e-30), largest_stretch(place.linear * inverse(shape)));
+      assembly.stretch = max(assembly.stretch, largest_stretch(place.linear * inverse(shape)));
       assembly.rounding_m = max(assembly.rounding_m, step * largest_stretch(place.linear));
     }
+    if (!(assembly.stretch > 1e-30)) assembly.stretch = 1;  // An animation may scale it up from nothing.
   }
   reducers_ = make_reducers(true);
 }

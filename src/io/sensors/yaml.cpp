@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/file.h"
 #include "io/sensors/number_table.h"
 
 namespace scanlight::io {
