@@ -14,12 +14,12 @@ using meshops::Index;
 float mark_of(const io::Influence& influence) {
   double mark = 0;
   for (int i = 0; i < 4; ++i) mark += influence.weights[i] * std::fmod(influence.joints[i] * std::numbers::phi, 1.0);
-  return static_cast<float>(mark / 2);
+  return static_cast<float>(mark);
 }
 
 std::vector<io::Influence> transfer(const Mesh& original, std::span<const io::Influence> influences,
                                     const Mesh& reduced, bool marked) {
-  constexpr float kAlike = 0.02F;
+  constexpr float kAlike = 0.04F;
   meshops::Surface surface;
   for (const Double3& position : original.positions) surface.positions_m.push_back(to_vec(position));
   for (const auto& triangle : original.triangles) surface.faces.push_back({triangle});

@@ -53,9 +53,10 @@ std::vector<Index> assign_texels(const Atlas& atlas) {
   return faces;
 }
 
-/// With the normal in the face's tangent frame. Nothing if all that is near is cut out.
+/// With the normal in the face's tangent frame. Nothing if all that is near is cut out, or most of it on a face with
+/// holes.
 std::optional<Finish> look_behind(const Mesh& mesh, const Atlas& atlas, const Scenery& scenery, Index face, int x,
-                                  int y, bool unlit) {
+                                  int y, bool unlit, bool has_holes) {
   constexpr int kSide = 3;
   constexpr double kReach = 1.5;
   const auto [a, b, c] = mesh.triangles[face];
@@ -82,7 +83,7 @@ std::optional<Finish> look_behind(const Mesh& mesh, const Atlas& atlas, const Sc
            sum.roughness + own.roughness};
     ++count;
   }
-  if (count == 0) return std::nullopt;
+  if (count <= (has_holes ? kSide * kSide / 2 : 0)) return std::nullopt;
   Vec3d tilt = inverse(tangent_frame(corners, atlas.texels[face], normal)) * normalize(sum.normal);
   tilt = is_finite(tilt) ? normalize(max(tilt, {-kInfinity, -kInfinity, 0.05})) : Vec3d{0, 0, 1};
   const double share = 1.0 / count;
@@ -120,12 +121,15 @@ Mesh bake(const Surface& surface, const Atlas& atlas, const Scenery& scenery, co
   std::vector<Index> faces = assign_texels(atlas);
   std::array<Image, 4> maps;
   maps.fill({atlas.size, atlas.size, std::vector<std::uint8_t>(4 * faces.size(), 255)});
+  std::vector<std::uint8_t> is_hole(faces.size());
   const auto bake_row = [&](int y) {
     for (int x = 0; x < atlas.size; ++x) {
       const std::size_t texel = static_cast<std::size_t>(y) * atlas.size + x;
       if (faces[texel] == kNone) continue;
-      const std::optional<Finish> seen = look_behind(mesh, atlas, scenery, faces[texel], x, y, unlit);
+      const bool has_holes = surface.faces[faces[texel]].part == kCutOut;
+      const std::optional<Finish> seen = look_behind(mesh, atlas, scenery, faces[texel], x, y, unlit, has_holes);
       if (!seen) {
+        is_hole[texel] = has_holes ? 1 : 0;
         faces[texel] = kNone;
         continue;
       }
@@ -142,14 +146,17 @@ Mesh bake(const Surface& surface, const Atlas& atlas, const Scenery& scenery, co
   }
 
   const std::vector<Index> sources = spread(faces, atlas.size);
+  for (std::size_t i = 0; i < is_hole.size(); ++i) maps[0].rgba[4 * i + 3] = is_hole[i] != 0 ? 0 : 255;
   const auto texture_of = [&](Image& image) {
-    for (std::size_t i = 0; i < image.rgba.size(); ++i)
-      image.rgba[i] = image.rgba[4 * std::size_t{sources[i / 4]} + i % 4];
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      for (int k = 0; k < 3; ++k) image.rgba[4 * i + k] = image.rgba[4 * std::size_t{sources[i]} + k];
+    }
     return Texture{std::make_shared<const Image>(std::move(image)), Wrap::clamp, Wrap::clamp};
   };
   Material& material = mesh.material;
   material = {.name = "proxy",
               .base_color = {1, 1, 1, 1},
+              .alpha_mode = std::ranges::count(is_hole, 1) > 0 ? AlphaMode::mask : AlphaMode::opaque,
               .double_sided = false,
               .unlit = unlit,
               .base_color_texture = texture_of(maps[0])};

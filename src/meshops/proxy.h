@@ -9,10 +9,18 @@
 
 namespace scanlight::meshops {
 
-/// A skin over what can be seen from outside, on a lattice of whole numbers.
-Surface remesh(const Scenery& scenery, const Progress& progress);
+struct Skin {
+  Surface surface;
+  bool is_open = false;  ///< The backs of one-sided walls are missing.
+};
 
-/// That skin reduced, or the scenery's own faces if that leaves fewer; in either case without those that are hidden.
+/// Over what can be seen from outside, on a lattice of whole numbers.
+Skin remesh(const Scenery& scenery, const Progress& progress);
+
+/// The part of a proxy's faces that have holes, which the alpha of their texels cuts.
+inline constexpr Index kCutOut = 1;
+
+/// That skin reduced, or the scenery's own faces if they serve better; in either case without those that are hidden.
 Surface make_proxy_surface(const Scenery& scenery, const Progress& progress);
 
 /// Where each face lies in a square texture.

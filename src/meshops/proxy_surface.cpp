@@ -11,8 +11,10 @@ namespace {
 /// Removes the faces that no view from outside shows.
 void remove_hidden(Surface& surface) {
   constexpr int kRays = 256;
-  if (surface.faces.empty()) return;
-  const TriangleTree tree(surface.positions_m, surface.faces);
+  std::vector<Face> opaque = surface.faces;
+  std::erase_if(opaque, [](const Face& face) { return face.part == kCutOut; });
+  if (opaque.empty()) return;
+  const TriangleTree tree(surface.positions_m, opaque);
   const double far = length(surface.bounds_m().size());
   std::vector<std::uint8_t> seen(surface.faces.size()), near_seen(surface.positions_m.size());
   tbb::parallel_for(std::size_t{0}, seen.size(), [&](std::size_t face) {
@@ -33,12 +35,15 @@ void remove_hidden(Surface& surface) {
   });
 }
 
-/// The scenery's own faces as one part, with a second side for those that have one. Nothing if any is partly cut out.
+/// The scenery's own faces, with a second side for those that have one.
 Surface reduce_own_faces(const Scenery& scenery, double limit, const Progress& progress) {
+  constexpr Index kTwoSided = 2;
   Surface own{scenery.surface().positions_m};
   for (Index i = 0; i < scenery.surface().faces.size(); ++i) {
-    if (scenery.may_be_cut_out(i)) return {};
-    own.faces.push_back({scenery.surface().faces[i].vertices, scenery.is_one_sided(i) ? 0U : 1U});
+    // Materials stay apart, so that their borders hold.
+    own.faces.push_back({scenery.surface().faces[i].vertices, 4 * scenery.surface().faces[i].part |
+                                                                  (scenery.is_one_sided(i) ? 0 : kTwoSided) |
+                                                                  (scenery.may_be_cut_out(i) ? kCutOut : 0)});
   }
   const Surface reduced = reduce_surface(std::move(own), limit, progress);
   const auto count = static_cast<Index>(reduced.positions_m.size());
@@ -47,8 +52,8 @@ Surface reduce_own_faces(const Scenery& scenery, double limit, const Progress& p
   for (const Face& face : reduced.faces) {
     if (!Triangle(reduced.corners(face)).has_plane()) continue;
     const auto [a, b, c] = face.vertices;
-    sides.faces.push_back({{a, b, c}});
-    if (face.part == 1) sides.faces.push_back({{count + a, count + c, count + b}});
+    sides.faces.push_back({{a, b, c}, face.part & kCutOut});
+    if ((face.part & kTwoSided) != 0) sides.faces.push_back({{count + a, count + c, count + b}, face.part & kCutOut});
   }
   return sides;
 }
@@ -57,13 +62,15 @@ Surface reduce_own_faces(const Scenery& scenery, double limit, const Progress& p
 
 Surface make_proxy_surface(const Scenery& scenery, const Progress& progress) {
   constexpr double kMostDeviation = 0.55;
-  Surface skin = reduce_surface(remesh(scenery, progress), kMostDeviation, progress);
+  auto [skin, is_open] = remesh(scenery, progress);
+  skin = reduce_surface(std::move(skin), kMostDeviation, progress);
   remove_hidden(skin);
-  // A skin wraps each leaf and railing, which a sparing modeller made of a few flat faces.
-  if (scenery.surface().faces.size() > 4 * skin.faces.size()) return skin;
+  // A skin wraps each leaf and railing, which a sparing modeller made of a few flat faces. It also gives one-sided
+  // walls rims that show from behind, and some more faces are worth being rid of those.
+  if (scenery.surface().faces.size() > (is_open ? 100 : 4) * skin.faces.size()) return skin;
   Surface own = reduce_own_faces(scenery, 1.5 * kMostDeviation, progress);
   remove_hidden(own);
-  return !own.faces.empty() && own.faces.size() < skin.faces.size() ? own : skin;
+  return !own.faces.empty() && own.faces.size() < (is_open ? 2 : 1) * skin.faces.size() ? own : skin;
 }
 
 }  // namespace scanlight::meshops

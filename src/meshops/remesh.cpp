@@ -114,7 +114,7 @@ void remove_backs(const Scenery& scenery, std::span<const CellSide> sides, Surfa
 
 }  // namespace
 
-Surface remesh(const Scenery& scenery, const Progress& progress) {
+Skin remesh(const Scenery& scenery, const Progress& progress) {
   constexpr double kLooseness = 0.1;  // Drawn wholly onto the meshes, faces would lose their area.
   const Box3d bounds = scenery.surface().bounds_m();
   Lattice lattice(bounds);
@@ -146,7 +146,8 @@ Surface remesh(const Scenery& scenery, const Progress& progress) {
     return fma(point - on_mesh, kLooseness, on_mesh);
   });
   remove_backs(scenery, sides, skin);
-  return skin;
+  const bool is_open = skin.faces.size() < 2 * sides.size();
+  return {std::move(skin), is_open};
 }
 
 }  // namespace scanlight::meshops

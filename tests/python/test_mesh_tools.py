@@ -171,7 +171,9 @@ def test_a_proxy_is_one_mesh_that_looks_the_same_and_has_no_inside():
 
 
 def test_a_proxy_of_a_sparing_model_keeps_to_its_faces_and_shows_both_sides():
-    leaves = np.random.default_rng(0).uniform(-0.6, 0.6, (40, 1, 3)) + np.random.default_rng(1).normal(0, 0.2, (40, 3, 3))
+    leaves = np.random.default_rng(0).uniform(-0.6, 0.6, (40, 1, 3)) + np.random.default_rng(1).normal(
+        0, 0.2, (40, 3, 3)
+    )
     bush = sl.Mesh(leaves.reshape(-1, 3), np.arange(120).reshape(-1, 3))
     proxy = sl.proxy(bush, screen_size=48)
     assert len(proxy.triangles) <= 80
@@ -257,7 +259,8 @@ def test_an_imported_mesh_streams_its_levels_and_exports_whole(cli):
     cli("import", "ball.obj", "-o", "ball.scan")
 
     def drawn(*words):
-        cli("render", *words, "-o", "view.png", "--size", "256x256", "--eye", "0,0,20", "--stats", "stats.json")
+        unculled = "--occlusion", "off", "--stats", "stats.json"
+        cli("render", *words, "-o", "view.png", "--size", "256x256", "--eye", "0,0,20", *unculled)
         return json.loads(Path("stats.json").read_text())["frames"][0]["drawn"]["triangles"]
 
     assert drawn("ball.scan") == drawn("ball.obj") < 3000

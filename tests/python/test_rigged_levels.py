@@ -63,7 +63,11 @@ def write_arm(bend=(0, 0, 0, 1)):
         "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}],
         "extensions": {"KHR_lights_punctual": {"lights": [{"type": "point", "intensity": 7}]}},
         "animations": [
-            {"name": "wave", "samplers": [keys], "channels": [{"sampler": 0, "target": {"node": 3, "path": "rotation"}}]}
+            {
+                "name": "wave",
+                "samplers": [keys],
+                "channels": [{"sampler": 0, "target": {"node": 3, "path": "rotation"}}],
+            }
         ],
         "nodes": [
             {"name": "helper"},
