@@ -6,6 +6,10 @@ add_executable(scanlight-bench-lidar lidar.cpp scenes.cpp)
 target_link_libraries(scanlight-bench-lidar PRIVATE sl_api test_support nlohmann_json::nlohmann_json embree)
 scanlight_use_shared_headers(scanlight-bench-lidar)
 
+add_executable(scanlight-bench-bleed bleed.cpp scenes.cpp)
+target_link_libraries(scanlight-bench-bleed PRIVATE test_rooms nlohmann_json::nlohmann_json)
+scanlight_use_shared_headers(scanlight-bench-bleed)
+
 # Apart, so that the bundle need not hold Embree.
 add_executable(scanlight-bench-reduce reduce.cpp)
 target_link_libraries(scanlight-bench-reduce PRIVATE sl_meshops sl_io_formats mesh_oracle)

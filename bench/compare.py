@@ -4,6 +4,7 @@ import argparse
 import json
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -38,6 +39,7 @@ CPU_ROWS = {
     "simulate": Row(needs_data=False),
     "reduce": Row(target_ms=1000),
     "occlusion": Row(),
+    "bleed": Row("Cycles", 10, peer_ms=17000),
 }
 GPU_ROWS = {
     "points-full": Row("atomic-min kernel", target_ms=1.3, peer_ms=2.6, needs_data=False),
@@ -53,12 +55,14 @@ GPU_ROWS = {
     "splats-100M": Row(),
     "lidar-10M": Row("OptiX", target_ms=0.18, peer_ms=0.36, needs_data=False),
     "simulate-gpu": Row(needs_data=False),
+    "bleed-gpu": Row(target_ms=30),
     "occlusion-gpu": Row(),
 }
 
 # These take minutes and tens of gigabytes, so they run only when named.
 LARGE_ROWS = {name: Row(needs_data=False) for name in ("solid-100M", "solid-1B", "import-1B", "reduce-10M")}
 LARGE_ROWS["viewer"] = Row(target_ms=1000, needs_data=False)
+LARGE_ROWS["bleed-10M"] = Row(needs_data=False)
 
 REDUCED_MESHES = [
     *(f"meshes/{name}.glb" for name in ("house", "fzk_haus", "hotel_room", "apartment", "chess_board_draco")),
@@ -271,7 +275,25 @@ class Bench:
             )
             yield Result(f"  {line['row']}", line["ms"], remark=remark)
 
+    def bleed(self, name: str, row: Row) -> Iterator[Result]:
+        """Without Blender on the PATH, the peer's time is the recorded one."""
+        program, reference = self.build / "bin/scanlight-bench-bleed", self.data.parent / "reference"
+        on_gpu = name in GPU_ROWS or (name in LARGE_ROWS and has_gpu(self.build))
+        words = [f"gather=1e{power}" for power in range(4, 8)] if name in LARGE_ROWS else [f"box={reference}"]
+        for line in json_lines([program, "cuda" if on_gpu else "cpu", *words]):
+            ms, remark, peer_ms = line["wall_ms" if on_gpu else "cpu_ms"], line["remark"], row.peer_ms
+            if line["variant"] != "512x512":
+                yield Result(f"  {line['variant']}", ms, remark=remark)
+                continue
+            if peer_ms and shutil.which("blender"):
+                script = Path(__file__).with_name("cycles.py")
+                peer = json_lines(["blender", "-b", "--factory-startup", "-P", script, "--", reference, self.folder])[0]
+                peer_ms, remark = peer["cpu_ms"], f"{remark}; Cycles {peer['psnr']:.1f} dB at {peer['samples']} samples"
+            yield Result(name, ms, peer_ms, remark)
+
     def run(self, name: str, row: Row) -> Iterator[Result]:
+        if name.startswith("bleed"):
+            return self.bleed(name, row)
         if name == "viewer":
             return self.viewer()
         if name.startswith("occlusion"):

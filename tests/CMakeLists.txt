@@ -14,6 +14,14 @@ scanlight_test(render SOURCES ${render_tests} LINKS sl_api sl_checked test_suppo
 file(GLOB sensor_tests CONFIGURE_DEPENDS sensors/*.cpp)
 scanlight_test(sensors SOURCES ${sensor_tests} render/backends.cpp LINKS sl_api sl_checked test_support embree LABELS unit)
 
+add_library(test_rooms STATIC support/path_tracer.cpp support/rooms.cpp)
+target_link_libraries(test_rooms PUBLIC test_support sl_api)
+scanlight_use_shared_headers(test_rooms)
+
+scanlight_test(bounce SOURCES bleed/cache_test.cpp bleed/energy_test.cpp bleed/materials_test.cpp render/backends.cpp
+               LINKS test_rooms sl_checked LABELS unit)
+scanlight_test(bounce_accuracy SOURCES bleed/accuracy_test.cpp LINKS test_rooms)
+
 scanlight_test(real_meshes SOURCES meshes/real_data_test.cpp LINKS sl_api mesh_oracle)
 
 if(SCANLIGHT_PYTHON)

@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 PROGRAMS = ["bin/scanlight", "bin/scanlight-bench", "bin/scanlight-demo", "bin/tests/render_test"]
 PROGRAMS += ["bin/scanlight-bench-lidar", "bin/scanlight-bench-occlusion", "bin/tests/sensors_test"]
+PROGRAMS += ["bin/scanlight-bench-bleed", "bin/tests/bounce_test", "bin/tests/bounce_accuracy_test"]
 
 
 def libraries_of(binary: Path, homes: list[Path]) -> dict[str, Path]:

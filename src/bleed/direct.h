@@ -9,10 +9,11 @@ namespace scanlight::bleed {
 
 /// In the field's frame.
 struct Lamps {
-  Span<const Lamp> lamps;  ///< The last is the sun.
+  Span<const Lamp> lamps;
   bool cast_shadows = true;
+  bool has_sun = false;  ///< As the last.
 
-  SL_HD Lamps without_sun() const { return {{lamps.data, lamps.size - 1}, cast_shadows}; }
+  SL_HD Lamps without_sun() const { return {{lamps.data, lamps.size - (has_sun ? 1 : 0)}, cast_shadows}; }
 };
 
 /// What a surface sends to the eye. Rays start at `clear_m`. A lamp counts as no nearer than `nearest_m`.

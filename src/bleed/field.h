@@ -35,10 +35,23 @@ struct alignas(16) Surfel {
   int jitter = 0;            ///< Where its rays cross their pixels, in 16 bits each way.
   int flags = 0;
 
+  /// A disc is trimmed to a rectangle about its points, or it would overhang the edges of things.
+  Vec3f across;  ///< A unit vector along one side.
+  Vec2f half_sides_m{kInfinity, kInfinity};
+  int spare[3] = {};  ///< Surfels are hashed, so they have no padding.
+
+  template <class F>
+  SL_HD MaskOf<F> trim_keeps(const Vec3<F>& from_middle_m) const {
+    return abs(dot(from_middle_m, cast<F>(across))) <= half_sides_m.x &&
+           abs(dot(from_middle_m, cast<F>(cross(normal, across)))) <= half_sides_m.y;
+  }
+
   /// Half the size of its disc along each axis.
   SL_HD Vec3f half_size_m() const {
     const auto half = [&](float tilt) { return radius_m * sqrt(max(1.00001F - tilt * tilt, 0.0F)); };
-    return {half(normal.x), half(normal.y), half(normal.z)};
+    const Vec3f whole_m{half(normal.x), half(normal.y), half(normal.z)};
+    if (half_sides_m.x == kInfinity) return whole_m;
+    return min(whole_m, abs(across) * half_sides_m.x + abs(cross(normal, across)) * half_sides_m.y);
   }
 };
 
@@ -46,7 +59,7 @@ struct alignas(16) Surfel {
 struct alignas(16) Branch {
   enum Flag {
     is_flat = 32,  ///< One layer. It is seen as the mean of one side, since harmonics would ring through to the other.
-    is_fenced = 64,  ///< A wall stands on it, so its mean would mix two rooms. A kernel finds that out.
+    is_fenced = 64,  ///< A wall or a cover is on it, so its mean would mix what shows with what is hidden.
     is_cloud = 128,  ///< It may be seen by its harmonics.
   };
   static constexpr int kChildren = 8, kMostDepth = 21, kCountBits = 3;
@@ -60,6 +73,8 @@ struct alignas(16) Branch {
   float middle_m = 0;  ///< Of the planes, along the normal.
   float half_m = 0, area_m2 = 0;
   int harmonics = -1;
+  int octants = 0;  ///< A bit for each child that has receivers.
+  Vec3f split_m;    ///< Where its children meet.
   /// By octant: 0 for none, the index of a branch, or leaf().
   alignas(16) int children[kChildren] = {};
 
@@ -71,10 +86,18 @@ struct alignas(16) Branch {
   SL_HD bool is_sheet() const { return (flags & (is_flat | is_fenced)) == is_flat; }
 };
 
+/// What lies over one side of a surfel.
+enum class Cover {
+  none,
+  near,   ///< It is hidden from most places.
+  tight,  ///< Its light, as under a rug or behind a lamp on a ceiling, says nothing of what shows beside it.
+};
+
 /// The planes of the walls that stand near one side of a surfel. Beyond them, its light does not hold.
 struct Fences {
   static constexpr int kMost = 3;
   int count = 0;
+  Cover cover = Cover::none;
   Vec3f normals[kMost];
   float distances_m[kMost] = {};
 
@@ -145,7 +168,10 @@ struct Field {
   SL_HD MaskOf<F> holds_at(const Surfel& surfel, const MaskOf<F>& front, const Vec3<F>& from_surfel_m) const {
     if (surfel.receiver < 0) return F(0) < 1.0F;
     const Fences* const sides = fences.slice(kSides * surfel.receiver, kSides);
-    return (front && sides[0].enclose(from_surfel_m)) || (!front && sides[1].enclose(from_surfel_m));
+    const auto holds = [&](const Fences& side) {
+      return side.cover == Cover::tight ? F(0) > 1.0F : side.enclose(from_surfel_m);
+    };
+    return (front && holds(sides[0])) || (!front && holds(sides[1]));
   }
 };
 
@@ -161,10 +187,13 @@ SL_HD Vec3f lane_of(const Vec3<F>& v, int lane) {
 }
 using scanlight::lane_of;
 
+/// Lanes and the members of records are all of this size.
+inline constexpr std::size_t kWordBytes = 4;
+
 /// Slow, for what few lanes need.
 template <class Lanes, class T>
 SL_HD void set_lane(Lanes& lanes, int lane, T value) {
-  auto values = std::bit_cast<std::array<T, sizeof(Lanes) / sizeof(T)>>(lanes);
+  auto values = std::bit_cast<std::array<T, sizeof(Lanes) / kWordBytes>>(lanes);
   values[lane] = value;
   lanes = std::bit_cast<Lanes>(values);
 }
@@ -172,9 +201,9 @@ SL_HD void set_lane(Lanes& lanes, int lane, T value) {
 /// A member of an array's records, by its offset.
 template <class Value, class Record, class I>
 SL_HD auto fetch_member(const Span<const Record>& records, std::size_t offset, const I& index) {
-  constexpr int kWords = sizeof(Record) / sizeof(Value);
+  constexpr int kWords = sizeof(Record) / kWordBytes;
   if constexpr (std::is_same_v<I, int>) records.slice(index, 1);
-  return fetch(reinterpret_cast<const Value*>(records.data) + offset / sizeof(Value), index * kWords);
+  return fetch(reinterpret_cast<const Value*>(records.data) + offset / kWordBytes, index * kWords);
 }
 template <class Record, class I>
 SL_HD Vec3<FloatOf<I>> fetch_vector(const Span<const Record>& records, std::size_t offset, const I& index) {

@@ -55,7 +55,7 @@ SL_HD IntOf<F> find_link(const Field& field, const MaskOf<F>& wanted, const Vec3
     const F cosine = dot(facing, fetch_vector(field.branches, offsetof(Branch, normal), max(sheet, I(0))));
     link = select(sheet >= 0 && abs(cosine) > 0.9F, field.sheet_link(sheet, side_of(cosine)), link);
   }
-  auto links = std::bit_cast<std::array<int, sizeof(I) / sizeof(int)>>(link);
+  auto links = std::bit_cast<std::array<int, sizeof(I) / kWordBytes>>(link);
   for_each_lane(leaf < 0, [&](int lane) {
     links[lane] = link_in_leaf(field, lane_of(leaf, lane), lane_of(point_m, lane), lane_of(facing, lane));
   });

@@ -97,7 +97,7 @@ struct Gather : OverReceivers {
     depth = with_sign_of(hit.distance, cosine);
     link = select(hit.found(),
                   find_link(field, hit.found(), ray.at(hit.distance), hit.facing(direction),
-                            distance_m * sqrt(field.map.solid_angle)),
+                            distance_m * sqrt(2 * field.map.solid_angle)),
                   link);
     if (emitters.samples == 0) return;
 

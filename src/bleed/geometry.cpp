@@ -22,13 +22,13 @@ void sample_emitters(const Pieces& pieces, Geometry& geometry) {
   geometry.emitters.resize(std::size_t{1} * count * Emitters::kFields * Emitters::kSets);
   const Shapes shapes = shapes_of(geometry, pieces);
   for (int i = 0; i < count * Emitters::kSets; ++i) {
-    const int sample = i / Emitters::kSets, set = i % Emitters::kSets;
-    const double at = (sample + (set % 4 + (set / 4 + 0.5) / 4) / 4) / count * sums.back();
+    const int sample = i / Emitters::kSets, set = i % Emitters::kSets, column = set % 4, row = set / 4;
+    const double at = (sample + (column + (row + 0.5) / 4) / 4) / count * sums.back();
     const std::size_t k = std::ranges::upper_bound(sums, at) - sums.begin() - 1;
     const auto& [index, corners_m] = pieces.emissive[k];
     const Shape& shape = geometry.shapes[index];
-    const Vec2f w = spread_weights((at - sums[k]) / (sums[k + 1] - sums[k]),
-                                   sample * kGolden + (set / 4 + (set % 4 + 0.5) / 4) / 4);
+    const Vec2f w =
+        spread_weights((at - sums[k]) / (sums[k + 1] - sums[k]), sample * kGolden + (row + (column + 0.5) / 4) / 4);
     const Vec3f point_m = corners_m[0] + (corners_m[1] - corners_m[0]) * w.x + (corners_m[2] - corners_m[0]) * w.y;
     const Vec3f emission = unpack_radiance(shape.emission);
     const Vec3f radiance = emission * shapes.surface(geometry.coats[index], shape.normal, w, 0.0F).alpha;
@@ -47,6 +47,11 @@ void reorder(std::vector<T>& values, std::span<const int> order) {
   values = std::move(sorted);
 }
 
+[[noreturn]] void fail_for_room(const Spacing& spacing, const Quality& quality) {
+  fail("bounce light needs more than {} surfels here, which is all that fit in memory. Raise {}.", spacing.most_surfels,
+       quality.surfel_size_m ? "surfel_size or memory" : "memory");
+}
+
 }  // namespace
 
 std::uint64_t Geometry::bytes() const {
@@ -60,14 +65,13 @@ Geometry make_geometry(std::span<const Subject> subjects, const World& world, co
   const Census census(subjects, quality);
   for (double share = 1;; share /= 2) {
     const Spacing spacing = census.spacing(share);
+    if (quality.surfel_size_m && spacing.expected_surfels > 2 * static_cast<double>(spacing.most_surfels))
+      fail_for_room(spacing, quality);
     Geometry geometry{spacing.origin_m, static_cast<float>(spacing.cell_m), spacing.depth,
                       CubeMap::for_solid_angle(quality.solid_angle)};
     Pieces pieces = take_apart(subjects, world, quality, spacing, geometry);
     std::optional<std::list<Diced>> diced = dice(pieces, shapes_of(geometry, pieces), spacing);
-    if (!diced && (quality.surfel_size_m || share < 1e-3)) {
-      fail("bounce light needs more than {} surfels here, which is all that fit in memory. Raise {}.",
-           spacing.most_surfels, quality.surfel_size_m ? "surfel_size or memory" : "memory");
-    }
+    if (!diced && (quality.surfel_size_m || share < 1e-3)) fail_for_room(spacing, quality);
     if (!diced) continue;
     build_surfel_tree(std::move(*diced), geometry);
     sample_emitters(pieces, geometry);

@@ -53,6 +53,7 @@ SL_RARE Found<F> look_up(const Field& field, const Span<const StoredLight> light
                          const Vec3<F> point_m, const Vec3<F> normal, const Vec3<F> nudge_m) {
   Found<F> sum;
   F total = 0;
+  const Vec3<F> way_out = normalize(nudge_m);
   const auto add = [&](const Surfel& surfel) {
     const Vec3<F> offset_m = point_m - cast<F>(surfel.position_m);
     const float per_m2 = reciprocal(square(surfel.reach_m));
@@ -69,21 +70,34 @@ SL_RARE Found<F> look_up(const Field& field, const Span<const StoredLight> light
     const F in_layer = square(slack_m2 * reciprocal(fma(off_m, off_m, slack_m2)));
     const F weight = square(inside * (facing - 0.25F) * in_layer) * (surfel.area_m2 * per_m2);
 
-    SL_NO_UNROLL
-    for (int side = 0; side < kSides; ++side) {
-      const MaskOf<F> mine = near && side_of(cosine) == side;
-      if (!any(mine)) continue;
-      const StoredLight& stored = lights[kSides * surfel.receiver + side];
-      const Fences& fences = field.fences[kSides * surfel.receiver + side];
-      F w = select(mine, weight, F(0));
-      // What is fenced off counts only if nothing else does, and then the darkest counts most.
-      if (fences.count > 0)
-        w = select(fences.enclose(offset_m + nudge_m), w, w * (1e-5F / fma(brightness(stored.light), 1e3F, 1.0F)));
+    const auto take = [&](const StoredLight& stored, const F& w) {
       total = total + w;
       sum.light = fma(cast<F>(stored.light), w, sum.light);
       sum.gradient = fma(cast<F>(stored.gradient), w, sum.gradient);
       sum.openness = fma(F(stored.openness), w, sum.openness);
       sum.lift_m = fma(max(-height_m, F(0)) + (surfel.lift_m + surfel.thickness_m), w, sum.lift_m);
+    };
+    const StoredLight* const sides = lights.slice(kSides * surfel.receiver, kSides);
+    const Fences* const fences = field.fences.slice(kSides * surfel.receiver, kSides);
+    SL_NO_UNROLL
+    for (int side = 0; side < kSides; ++side) {
+      const MaskOf<F> mine = near && side_of(cosine) == side;
+      if (!any(mine)) continue;
+      F w = select(mine, weight, F(0)) * (fences[side].cover == Cover::tight ? 3e-5F : 1);
+      if (const bool overhangs = (surfel.flags & is_disc) != 0; overhangs || fences[side].count > 0) {
+        // Where two faces of discs meet, each overhangs the other, and the eye sees the backs of some. Those are
+        // outside.
+        const Vec3<F> tested_m = offset_m + (overhangs ? fma(way_out, F(0.3F * surfel.reach_m), nudge_m) : nudge_m);
+        MaskOf<F> fenced = !fences[side].enclose(tested_m);
+        if (overhangs) {
+          fenced = fenced || dot(way_out, cast<F>(side == 0 ? surfel.normal : -surfel.normal)) < -0.05F;
+          if (any(mine && fenced))
+            take(sides[1 - side], select(fenced && fences[1 - side].enclose(tested_m), w * 1e-6F, F(0)));
+        }
+        // What is fenced off counts only if nothing else does, and then the darkest counts most.
+        w = select(fenced, w * (1e-7F / fma(brightness(sides[side].light), 1e3F, 1.0F)), w);
+      }
+      take(sides[side], w);
     }
   };
 
@@ -91,7 +105,15 @@ SL_RARE Found<F> look_up(const Field& field, const Span<const StoredLight> light
   for (stack[size++] = 0; size > 0;) {
     const Branch& branch = field.branches[stack[--size]];
     if (!any(wanted && detail::gap_squared(branch, point_m) < square(branch.reach_m))) continue;
-    for (const int child : branch.children) {
+    const Vec3<F> beyond_m = point_m - cast<F>(branch.split_m);
+    const auto within_reach = [&](const F& along_m, int high_octants) {
+      return (any(wanted && along_m > -branch.reach_m) ? high_octants : 0) |
+             (any(wanted && along_m < branch.reach_m) ? ~high_octants : 0);
+    };
+    for (int left = branch.octants & within_reach(beyond_m.x, 0xAA) & within_reach(beyond_m.y, 0xCC) &
+                    within_reach(beyond_m.z, 0xF0);
+         left != 0; left &= left - 1) {
+      const int child = branch.children[lowest_bit(left)];
       if (child > 0) stack[size++] = child;
       for (int index = Branch::first_of(child); child < 0 && index < Branch::end_of(child); ++index) {
         if (const Surfel& surfel = field.surfels[index]; surfel.receiver >= 0) add(surfel);

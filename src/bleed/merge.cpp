@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "trace/rays.h"
+
 namespace scanlight::bleed {
 namespace {
 
@@ -18,6 +20,23 @@ bool lie_together(const Piece& a, const Piece& b, float cell_m) {
   const float off_m = abs(dot(offset_m, a.normal + normal)) / 2;
   if (is_scanned(a)) return abs(cosine) > 0.75F && off_m < 0.35F * cell_m;
   return abs(cosine) > 0.85F && off_m < kLayer * cell_m + 0.3F * length(offset_m) * length(a.normal - normal);
+}
+
+/// The smallest of a few rectangles.
+void trim(std::span<const Piece> group, Surfel& surfel) {
+  constexpr int kTurns = 6;
+  constexpr float kCosine = 0.9659258F, kSine = 0.258819F, kShareOfRadius = 0.8F;
+  auto [u, v] = across(surfel.normal);
+  for (int i = 0; i < kTurns; ++i, u = u * kCosine + v * kSine, v = cross(surfel.normal, u)) {
+    Vec2f half_m;
+    for (const Piece& piece : group) {
+      const Vec3f offset_m = piece.position_m - surfel.position_m;
+      half_m = {max(half_m.x, abs(dot(offset_m, u)) + kShareOfRadius * piece.radius_m),
+                max(half_m.y, abs(dot(offset_m, v)) + kShareOfRadius * piece.radius_m)};
+    }
+    if (half_m.x * half_m.y < surfel.half_sides_m.x * surfel.half_sides_m.y)
+      surfel.across = u, surfel.half_sides_m = half_m;
+  }
 }
 
 Surfel merge(std::span<const Piece> group, float cell_m) {
@@ -64,6 +83,7 @@ Surfel merge(std::span<const Piece> group, float cell_m) {
   // A disc reaches the corners of its cell, and no farther than its points did. Faint splats make a small one.
   surfel.radius_m = min(surfel.radius_m, max(0.85F * cell_m, largest_m));
   if (first.is_splat) surfel.radius_m = min(max(0.85F * cell_m, 1.35F * largest_m), 0.76F * sqrt(surfel.area_m2));
+  if (!first.is_splat && group.size() > 1) trim(group, surfel);
   surfel.area_m2 = min(surfel.area_m2, 1.8F * square(surfel.radius_m));
   surfel.lift_m = surfel.thickness_m + 0.15F * surfel.radius_m + rounding_m;
   surfel.reach_m = kReach * max(cell_m, 1.3F * largest_m);

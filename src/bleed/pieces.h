@@ -35,7 +35,7 @@ struct Pieces {
   std::vector<Attractor> attractors;
   std::vector<Box<float>> shape_boxes_m;
   std::vector<std::pair<int, std::array<Vec3f, 3>>> emissive;  ///< Shapes and their corners.
-  std::vector<const Word*> tables;
+  std::vector<Table> tables;
 };
 
 /// Puts the shapes, unsorted, into `geometry`.

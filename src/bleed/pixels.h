@@ -88,7 +88,9 @@ struct ReflectPixels : OverPicture {
       const Vec3<F> aside = fma(axes[0], fetch(&turns[0].x, number << 1), axes[1] * fetch(&turns[0].y, number << 1));
       const Vec3<F> way = Brdf<F>{normalize(fma(aside, tangent, brdf.normal)), brdf.towards_eye}.mirror_direction();
       MaskOf<F> known = wanted && dot(way, brdf.normal) > 0.0F;
-      const Vec3<F> radiance = blurred(lit, Ray<F>(known, origin_m, way), alpha, u * 23.0F, known);
+      // The lobe's tail has few samples, each of which would make a speck of a bright lamp.
+      const F most_emission = fma(square(square(F(1) - u)), F(200), F(1.5F));
+      const Vec3<F> radiance = blurred(lit, Ray<F>(known, origin_m, way), alpha, u * 23.0F, most_emission, known);
       sum = sum + select(known, radiance, Vec3<F>{});
       total = total + select(known, F(1), F(0));
     }
@@ -98,6 +100,7 @@ struct ReflectPixels : OverPicture {
 
 /// All the light that leaves each lit pixel, but for the sun's if shadow maps give that.
 struct LightPixels : OverPicture {
+  static constexpr int kResidentTiles = 7;
   const std::uint32_t* reflected = nullptr;  ///< Null if nothing is smooth.
   GatheredLight out;
 

@@ -115,8 +115,9 @@ SL_RARE void hit_discs(const Field& field, Ray<F> ray, bool any_will_do, Hit<F>&
         const Vec3<F> normal = cast<F>(surfel.normal);
         const F distance =
             cross_disc(cast<F>(surfel.position_m) - ray.origin_m, normal, surfel.radius_m, ray.direction);
-        const MaskOf<F> nearer = distance < ray.far;
+        MaskOf<F> nearer = distance < ray.far;
         if (!any(nearer)) continue;
+        nearer = nearer && surfel.trim_keeps(ray.at(distance) - cast<F>(surfel.position_m));
         ray.far = select(nearer, any_will_do ? F(-1) : distance, ray.far);
         hit = {select(nearer, distance, hit.distance), select(nearer, I(-1), hit.shape),
                select(nearer, I(index), hit.surfel), select(nearer, normal, hit.normal)};

@@ -33,10 +33,10 @@ SL_HD Shaded<F> shade_point(const LitField& lit, const Lamps& lamps, const MaskO
   const Vec3<F> nudge_m = brdf.towards_eye * fma(pixel_m, F(0.25F), rounding_of(point_m));
   const Found<F> found = look_up(lit.field, lit.lights, wanted, point_m, brdf.normal, nudge_m);
   const Vec3<F> clear_m = fma(brdf.normal, found.lift_m, point_m + nudge_m);
-  return {brdf,
-          brdf.diffuse * found.facing(brdf.normal) +
-              direct_light(lit.field, lamps, wanted, brdf, point_m, clear_m, F(1e-3F)),
-          brdf.has_lobe ? found.facing(brdf.mirror_direction()) : Vec3<F>{}, clear_m, F(1)};
+  Vec3<F> radiance = brdf.diffuse * found.facing(brdf.normal);
+  if (!lamps.lamps.empty())
+    radiance = radiance + direct_light(lit.field, lamps, wanted, brdf, point_m, clear_m, F(1e-3F));
+  return {brdf, radiance, brdf.has_lobe ? found.facing(brdf.mirror_direction()) : Vec3<F>{}, clear_m, F(1)};
 }
 
 /// For the lanes whose hit is a shape. The direction is of unit length.
@@ -113,7 +113,8 @@ SL_RARE Vec3<F> mirrored(const LitField& lit, Ray<F> ray, F width_m, const float
 /// One sample of a glossy lobe, from the surfels' light: their mean over a cone that grows by `spread` for each metre.
 /// `known` loses the lanes that found none.
 template <class F>
-SL_RARE Vec3<F> blurred(const LitField& lit, const Ray<F> ray, const F spread, const F dither, MaskOf<F>& known) {
+SL_RARE Vec3<F> blurred(const LitField& lit, const Ray<F> ray, const F spread, const F dither, const F most_emission,
+                        MaskOf<F>& known) {
   using I = IntOf<F>;
   const Field& field = lit.field;
   const Hit<F> hit = first_hit(field, ray, Shape::casts, dither);
@@ -127,7 +128,8 @@ SL_RARE Vec3<F> blurred(const LitField& lit, const Ray<F> ray, const F spread, c
                       emission);
   }
   known = known && link != Field::kUnknown;
-  return radiance_of<F>(lit, link) + unpack_radiance(emission);
+  const Vec3<F> emitted = unpack_radiance(emission);
+  return fma(emitted, most_emission * reciprocal(max(brightness(emitted), most_emission)), radiance_of<F>(lit, link));
 }
 
 }  // namespace scanlight::bleed

@@ -54,16 +54,21 @@ struct Surface {
   F alpha;  ///< 0 or 1 under a mask.
 };
 
+/// Of an asset's materials.
+struct Table {
+  const Word* words = nullptr;
+};
+
 struct Shapes {
   Span<const Node> nodes;
   Span<const Shape> shapes;
   Span<const Coat> coats;
-  Span<const Word* const> tables;  ///< Of materials.
+  Span<const Table> tables;
 
   /// Textures are averaged over `width_m`. What is not lit has its colour as emission.
   template <class F>
   SL_RARE Surface<F> surface(const Coat& coat, const Vec3f& face, const Vec2<F> weights, const F width_m) const {
-    const Word* const table = tables[coat.table];
+    const Word* const table = tables[coat.table].words;
     const MaterialRecord& material = material_at(table, coat.material);
     const Vec2<F> w{clamp(weights.x, F(0), F(1)), clamp(weights.y, F(0), F(1))};
     const auto mixed = [&](const auto& at) {

@@ -175,6 +175,7 @@ Spacing Census::spacing(double share) const {
   out.depth = static_cast<int>(clamp(std::ceil(std::log2(reach_m / out.cell_m)) + 1, 2.0, double{Branch::kMostDepth}));
   for (const double spacing_m : wanted_m)
     out.levels.push_back(clamp(level_of(spacing_m) - level_of(least_m), 0, out.depth - 1));
+  for (std::size_t i = 0; i < subjects_.size(); ++i) out.expected_surfels += count(i, wanted_m[i]);
   // Clutter and grading take more than areas foretell.
   out.most_surfels = static_cast<std::int64_t>(
       min(quality_.surfel_size_m ? room : min(room, 2 * (kMostReceivers + kMostOthers) * scale), double{1 << 26}));

@@ -16,6 +16,7 @@ struct Spacing {
   /// A larger triangle, such as the ground under a model, gets no more surfels than one of this area.
   double most_area_m2 = kInfinity;
   std::int64_t most_surfels = 0;
+  double expected_surfels = 0;
 
   double metres(int level) const { return std::ldexp(cell_m, level); }
 };

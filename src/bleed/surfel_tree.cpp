@@ -89,7 +89,9 @@ class Builder {
   Member add(const Cube& cube) {
     const auto index = static_cast<int>(geometry_.branches.size());
     geometry_.branches.emplace_back();
-    Branch branch;
+    const int half = 1 << (geometry_.depth - 1);
+    Branch branch{.split_m = cast<float>(cube.child(Branch::kChildren - 1).corner - Vec3i{half, half, half}) *
+                             geometry_.cell_m};
     const std::size_t first = members_.size();
     for (int octant = 0; octant < Branch::kChildren && !leaves_.empty(); ++octant) {
       const auto& [leaf, count] = leaves_.front();
@@ -98,10 +100,14 @@ class Builder {
         branch.children[octant] = static_cast<int>(geometry_.branches.size());
         const Member child = add(cube.child(octant));
         members_.push_back(child);
+        branch.octants |= (child.flags & receives) != 0 ? 1 << octant : 0;
         continue;
       }
       branch.children[octant] = Branch::leaf(next_surfel_, count);
-      for (int i = 0; i < count; ++i) members_.push_back(member_of(geometry_.surfels[next_surfel_++]));
+      for (int i = 0; i < count; ++i) {
+        members_.push_back(member_of(geometry_.surfels[next_surfel_++]));
+        branch.octants |= (members_.back().flags & receives) != 0 ? 1 << octant : 0;
+      }
       leaves_ = leaves_.subspan(1);
     }
     const Member all = join(std::span(members_).subspan(first));

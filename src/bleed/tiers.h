@@ -186,10 +186,11 @@ class Tiers {
     // Past a wall it still hides things, but gives way to a neighbour whose light holds there.
     const auto show = [&](int pixel, const Vec3<F>& direction, const F& distance) {
       if (!any(distance < depth(pixel))) return;
-      const MaskOf<F> holds =
-          field_.holds_at(surfel, height_m < 0.0F, tile_.face.to_field(fma(direction, distance, -centre_m)));
+      const Vec3<F> offset_m = tile_.face.to_field(fma(direction, distance, -centre_m));
+      const MaskOf<F> holds = field_.holds_at(surfel, height_m < 0.0F, offset_m);
       const F new_depth = select(holds, distance, distance + 0.2F * surfel.radius_m);
-      put(pixel, new_depth < depth(pixel), new_depth, select(holds, link, I(Field::kUnknown)));
+      put(pixel, new_depth < depth(pixel) && surfel.trim_keeps(offset_m), new_depth,
+          select(holds, link, I(Field::kUnknown)));
     };
 
     // The near tier: a disc that may reach behind the face has no outline on it, so rays meet it.

@@ -24,7 +24,7 @@ class LightStages final : public LightCache {
     const bleed::Geometry& g = *geometry_;
     residency_.start_frame();
     tables_.clear();
-    for (const std::shared_ptr<const Page>& table : g.tables) tables_.push_back(residency_.table(table));
+    for (const std::shared_ptr<const Page>& table : g.tables) tables_.push_back({residency_.table(table)});
     const Span<bleed::Branch> branches = branches_.resize(exec_, std::ssize(g.branches));
     exec_.upload(branches.data, g.branches.data(), std::span(g.branches).size_bytes());
     const Span<bleed::Fences> fences = fences_.resize(exec_, sides());
@@ -42,7 +42,7 @@ class LightStages final : public LightCache {
         g.depth,
         g.has_discs(),
         g.map};
-    exec_.for_each_pixel(rows(), bleed::FindFences{{}, lit_.field, fences});
+    for_each_receiver(bleed::FindFences{{}, lit_.field, fences});
     for_each_level([&](Span<const int> level) { return bleed::MarkFenced{lit_.field, level, branches}; });
     occlusion_m_.reset();
   }
@@ -52,9 +52,11 @@ class LightStages final : public LightCache {
     const Affine3d world_from_field{{}, geometry_->origin_m};
     lamps_.clear();
     for (const Light& light : world.lights) lamps_.push_back(make_lamp(light, world_from_field));
-    lamps_.push_back(
-        {.direction = cast<float>(-world.towards_sun), .color = world.environment.sunlight, .distant = true});
-    lit_.lamps = {share(lamp_buffer_, lamps_), request.shadows};
+    const bool has_sun = world.environment.sunlight != Vec3f{};
+    if (has_sun)
+      lamps_.push_back(
+          {.direction = cast<float>(-world.towards_sun), .color = world.environment.sunlight, .distant = true});
+    lit_.lamps = {share(lamp_buffer_, lamps_), request.shadows, has_sun};
     lit_.axes = make_view(world, world_from_field, 0);
 
     radiances_ = radiance_buffer_.resize(exec_, lit_.field.link_count());
@@ -64,7 +66,7 @@ class LightStages final : public LightCache {
     const Span<bleed::StoredLight> result = result_.resize(exec_, sides());
     lit_.radiances = radiances_.read_only(), lit_.lights = result.read_only();
     const Span<Vec3f> direct = request.bounces == 0 ? Span<Vec3f>() : direct_.resize(exec_, sides());
-    if (request.bounces > 0) exec_.for_each_pixel(rows(), bleed::LightSurfels{{}, lit_.field, lit_.lamps, direct});
+    if (request.bounces > 0) for_each_receiver(bleed::LightSurfels{{}, lit_.field, lit_.lamps, direct});
 
     if (request.known.empty()) {
       bounce(request, direct.read_only(), result);
@@ -72,6 +74,7 @@ class LightStages final : public LightCache {
       exec_.upload(result.data, request.known.data(), request.known.size_bytes());
     }
     radiate(direct.read_only(), lit_.lights, {});
+    exec_.finish();
   }
 
   GatheredLight gather(const Drawn& drawn) override {
@@ -146,6 +149,11 @@ class LightStages final : public LightCache {
     return copy;
   }
 
+  template <class Kernel>
+  void for_each_receiver(const Kernel& kernel) {
+    if (!geometry_->receivers.empty()) exec_.for_each_pixel(rows(), kernel);
+  }
+
   /// Runs kernel_for(level) from the leaves up.
   template <class Make>
   void for_each_level(const Make& kernel_for) {
@@ -216,7 +224,7 @@ class LightStages final : public LightCache {
                 {}, lit_.field, part, lit_.radiances, lamplight.read_only(), collected, round == request.bounces});
       }
     }
-    exec_.for_each_pixel(rows(), bleed::Smooth{{}, lit_.field, collected.read_only(), lamplight.read_only(), result});
+    for_each_receiver(bleed::Smooth{{}, lit_.field, collected.read_only(), lamplight.read_only(), result});
     occlusion_m_ = request.occlusion_m, kept_rows_ = kept;
   }
 
@@ -230,7 +238,7 @@ class LightStages final : public LightCache {
   Span<std::uint32_t> radiances_;
   std::optional<float> occlusion_m_;  ///< Of the last gather, if its links and lamplight still hold.
   int kept_rows_ = 0;
-  std::vector<const Word*> tables_;
+  std::vector<bleed::Table> tables_;
   std::vector<Lamp> lamps_;
 
   Buffer<bleed::Surfel> surfels_;
@@ -240,7 +248,7 @@ class LightStages final : public LightCache {
   Buffer<Node> nodes_;
   Buffer<bleed::Shape> shapes_;
   Buffer<bleed::Coat> coats_;
-  Buffer<const Word*> table_buffer_;
+  Buffer<bleed::Table> table_buffer_;
   Buffer<int> receivers_, summed_buffer_;
   Buffer<float> emitter_buffer_;
   Buffer<Lamp> lamp_buffer_;
