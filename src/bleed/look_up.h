@@ -49,8 +49,8 @@ SL_RARE inline int nearest_side(const Field& field, const Vec3f point_m, const V
 /// Fences are tested at `point_m` plus `nudge_m`, which should lead into the open: rounding may have put a point at the
 /// foot of a wall behind it.
 template <class F>
-SL_RARE Found<F> look_up(const Field& field, const Span<const StoredLight> lights, const MaskOf<F> wanted,
-                         const Vec3<F> point_m, const Vec3<F> normal, const Vec3<F> nudge_m) {
+SL_HD Found<F> look_up(const Field& field, const Span<const StoredLight> lights, const MaskOf<F> wanted,
+                       const Vec3<F> point_m, const Vec3<F> normal, const Vec3<F> nudge_m) {
   Found<F> sum;
   F total = 0;
   const Vec3<F> way_out = normalize(nudge_m);

@@ -141,13 +141,13 @@ def test_wrong_bakes_say_what_to_do(cli, corner):
 
 
 def test_the_box_matches_cycles(cli, data):
-    reference = data.parent / "reference"
+    reference = data / "../reference"
     cli("render", reference / "box.obj", *BOX)
     assert psnr(picture("box.png"), picture(reference / "box.png")[..., :3]) > 35
 
 
 def test_the_box_as_points_matches_cycles(cli, data):
-    reference, rng = data.parent / "reference", np.random.default_rng(0)
+    reference, rng = data / "../reference", np.random.default_rng(0)
     srgb = {"white": (222, 222, 222), "red": (211, 63, 63), "green": (97, 179, 108)}
     vertices, positions, colors, material = [], [], [], ""
     for key, *words in map(str.split, (reference / "box.obj").read_text().splitlines()):

@@ -31,7 +31,9 @@ def test_the_settings_page_is_current():
 
 
 @pytest.mark.usefixtures("_files_of_the_examples")
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/splats.md", "docs/visibility.md", "docs/relighting.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/splats.md", "docs/visibility.md", "docs/relighting.md"]
+)
 def test_python_examples_run(page):
     exec("\n".join(blocks(page, "python")), {})
     assert picture("view.png").shape == (1080, 1920, 3)
