@@ -23,9 +23,9 @@ struct Extent {
 
 /// For work that is cut into waves, each of which is waited for and looked at.
 struct WaveCosts {
-  double first_clusters = 0;                        ///< In the first wave.
-  double growth = 0;                                ///< A later one has this many times as many as all before it.
-  double primitives = 0, primitives_per_pixel = 0;  ///< What could be drawn in the time that a wave adds.
+  double first_clusters = 0;              ///< In the first wave.
+  double growth = 0;                      ///< A later one has this many times as many as all before it.
+  double discs = 0, discs_per_pixel = 0;  ///< What could be drawn in the time that a wave adds.
 };
 
 /// Besides these, an executor has

@@ -7,10 +7,8 @@
 
 namespace scanlight {
 
-/// Dots are drawn in one wave, and ties among discs do not go by their order.
-inline bool is_ordered_by_slab(Technique technique) {
-  return technique == Technique::triangles || technique == Technique::splats;
-}
+/// Dots are drawn in one wave, ties among discs do not go by their order, and each wave of splats starts anew.
+inline bool is_ordered_by_slab(Technique technique) { return technique == Technique::triangles; }
 
 inline Footprint footprint_of(const Lens& lens, const Affine3d& world_from_camera, const ObjectTree::Bounds& bounds) {
   return lens.bound(box_in_camera(bounds, world_from_camera), bounds.reach_px);

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <tuple>
 
 #include "lod/descent.h"
 
@@ -98,6 +99,15 @@ PageUse PageWalk::use_of(const Branch& page) {
 void PageWalk::finish(const Sieve& sieve) {
   if (waiting_.empty()) return;
   for (const Branch* page : open(Slabs::kEnd, sieve)) uses.push_back(use_of(*page));
+  if (next_slab_ > 0) sort_splats();
+}
+
+void PageWalk::sort_splats() {
+  if (technique_ != Technique::splats) return;
+  std::ranges::sort(uses, {}, [&](const PageUse& use) {
+    const Placement& placement = survey_.placements[use.placement];
+    return std::tuple(placement.view, placement.object, use.page);
+  });
 }
 
 double PageWalk::clusters_between(int first, int end) const {
@@ -137,6 +147,7 @@ float PageWalk::advance(double clusters, const Sieve& sieve) {
     for (const Branch* page : pages) unpassed_.push_back(uses.emplace_back(use_of(*page)));
     ++next_slab_;
   }
+  sort_splats();
   passed_ += clusters_between(first, next_slab_);
   const float reached_m = slabs_.start_m(next_slab_);
   std::erase_if(unpassed_, [&](const PageUse& use) { return use.far_m < reached_m; });

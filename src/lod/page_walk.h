@@ -57,8 +57,8 @@ inline Lens lens_for(Technique technique, const World& world, const Lens& lens) 
 
 class PageWalk {
  public:
-  /// Those of one view are in a canonical order, however the walk was divided and whatever it left out: by slab, if
-  /// the technique has ties that waves could change, then by object and page.
+  /// Those of one view are in a canonical order, however the walk was divided and whatever it left out: triangles
+  /// by slab, and then all by object and page. Only for splats does a later step reorder those of earlier ones.
   std::vector<PageUse> uses;
   std::vector<CullStats> culled;  ///< For each view.
   double hidden_clusters = 0;     ///< A guess at how many more would have been drawn if nothing had been hidden.
@@ -95,6 +95,7 @@ class PageWalk {
   /// Gives the pages of the slabs before `end`, in order, and leaves the rest for later.
   std::span<const Branch* const> open(int end, const Sieve& sieve);
   void sort_pages();
+  void sort_splats();
   static PageUse use_of(const Branch& page);
   /// Those of the unpassed pages in a range of slabs, if each page's are evenly spread over its depth.
   double clusters_between(int first, int end) const;

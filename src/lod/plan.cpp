@@ -15,17 +15,14 @@ std::uint64_t bytes_to_draw_splats(std::uint64_t page_bytes, std::uint64_t clust
   return page_bytes + kPerSplat * kMaxClusterSize * clusters;
 }
 
-std::uint64_t clusters_in(std::span<const PageUse> uses) {
-  std::uint64_t clusters = 0;
-  for (const PageUse& use : uses) clusters += use.info().cluster_count;
-  return clusters;
-}
+struct SplatLoad {
+  std::uint64_t bytes = 0, clusters = 0;
 
-std::uint64_t bytes_to_draw_splats(std::span<const PageUse> uses) {
-  std::uint64_t bytes = 0;
-  for (const PageUse& use : uses) bytes += use.info().bytes();
-  return bytes_to_draw_splats(bytes, clusters_in(uses));
-}
+  explicit SplatLoad(std::span<const PageUse> uses) {
+    for (const PageUse& use : uses) bytes += use.info().bytes(), clusters += use.info().cluster_count;
+    bytes = bytes_to_draw_splats(bytes, clusters);
+  }
+};
 
 }  // namespace
 
@@ -51,7 +48,7 @@ void Plan::add_view(const World& seen, const Lens& camera, const Refinement& wan
     constexpr std::uint64_t kLargestCluster = sizeof(Word) * kMaxClusterSize * (8 + sh_word_count(kMaxShDegree));
     splat_bytes_ += bytes_to_draw_splats(clusters * kLargestCluster, clusters);
   }
-  splat_bytes_ += bytes_to_draw_splats(std::span(of(Technique::splats)).subspan(earlier_splats));
+  splat_bytes_ += SplatLoad(std::span(of(Technique::splats)).subspan(earlier_splats)).bytes;
   for (const Light& light : seen.lights) lamps.push_back(make_lamp(light, viewpoint.world_from_camera));
   views.push_back(make_view(seen, viewpoint.world_from_camera, viewpoint.pixel_error));
 }
@@ -90,7 +87,8 @@ void split_by_pages(std::span<const PageUse> uses, const Rect& picture, std::uin
 }
 
 bool splats_fit(std::span<const PageUse> uses, std::uint64_t bytes) {
-  return bytes_to_draw_splats(uses) <= bytes && clusters_in(uses) <= kMaxCandidates;
+  const SplatLoad load(uses);
+  return load.bytes <= bytes && load.clusters <= kMaxCandidates;
 }
 
 void split_by_window(std::span<const PageUse> uses, const Rect& window, std::uint64_t bytes,
@@ -98,7 +96,7 @@ void split_by_window(std::span<const PageUse> uses, const Rect& window, std::uin
   if (splats_fit(uses, bytes)) return passes.push_back({window, uses});
   if (max(window.width(), window.height()) <= kSplatWindowStep) {
     fail("about {} splats fall on one spot of the picture, more than fit in memory at once. Raise --memory to {}M.",
-         clusters_in(uses) * kMaxClusterSize, ceil_div(2 * bytes_to_draw_splats(uses), 1 << 20));
+         SplatLoad(uses).clusters * kMaxClusterSize, ceil_div(2 * SplatLoad(uses).bytes, 1 << 20));
   }
 
   for (const Rect& half : halves_of(window, kSplatWindowStep)) {

@@ -58,7 +58,8 @@ class PassBuilder {
     if (technique != Technique::splats) {
       split_by_pages(plan.of(technique), picture, bytes, parts_);
     } else {
-      if (!splats_fit(plan.of(technique), bytes)) plan.bound_splat_pages();
+      if (plan.defers(technique) ? !splats_fit(plan.of(technique), bytes) : plan.splat_bytes() > bytes)
+        plan.bound_splat_pages();
       split_by_window(plan.of(technique), picture, bytes, parts_, window_uses_);
     }
     for (std::size_t i = 0; i < parts_.size(); ++i) {

@@ -7,8 +7,12 @@
 namespace scanlight {
 namespace {
 
-double primitives_in(double clusters, Technique technique) {
-  return clusters * (technique == Technique::triangles ? kMaxClusterTriangles : kMaxClusterSize);
+/// In discs or splats, which each take about as long as four triangles.
+double work_of(double primitives, Technique technique) {
+  return technique == Technique::triangles ? primitives / 4 : primitives;
+}
+double work_of_clusters(double clusters, Technique technique) {
+  return work_of(clusters * (technique == Technique::triangles ? kMaxClusterTriangles : kMaxClusterSize), technique);
 }
 
 }  // namespace
@@ -42,21 +46,21 @@ double WavePolicy::next_clusters(const Plan& plan, Technique technique) const {
 
 void WavePolicy::note_pyramid(const Plan& plan, Technique technique) {
   const double pixels = static_cast<double>(plan.views.size()) * plan.lens.width * plan.lens.height;
-  efforts_[static_cast<int>(technique)].spent += costs_.primitives + costs_.primitives_per_pixel * pixels;
+  efforts_[static_cast<int>(technique)].spent += costs_.discs + costs_.discs_per_pixel * pixels;
 }
 
 void WavePolicy::note_end(const Plan& plan, Technique technique) {
   Effort& effort = efforts_[static_cast<int>(technique)];
-  effort.saved += primitives_in(plan.walk(technique).hidden_clusters, technique);
+  effort.saved += work_of_clusters(plan.walk(technique).hidden_clusters, technique);
   effort.was_made = true;
 }
 
 void WavePolicy::judge(Technique technique, const Selected& selected) {
   const Effort effort = std::exchange(efforts_[static_cast<int>(technique)], {});
   if (!has_chosen(technique) || !effort.was_made || is_cold_) return;
-  const auto drawn = static_cast<double>(selected.primitives);
+  const double drawn = work_of(static_cast<double>(selected.primitives), technique);
   const double saved =
-      effort.saved + primitives_in(static_cast<double>(selected.culled.by(Culler::depth).clusters), technique);
+      effort.saved + work_of_clusters(static_cast<double>(selected.culled.by(Culler::depth).clusters), technique);
   // Discs lose a short cut that takes both their steps at once, and splats in open cells are drawn again.
   const double repeated = technique == Technique::discs || technique == Technique::splats ? 0.5 : 0.05;
   const bool paid = saved > effort.spent + repeated * drawn;

@@ -31,7 +31,7 @@ class WavePolicy {
   void judge(Technique technique, const Selected& selected);
 
  private:
-  /// In primitives, besides what kernels count.
+  /// In discs, besides what kernels count.
   struct Effort {
     double spent = 0, saved = 0;
     bool was_made = false;

@@ -110,9 +110,8 @@ class WaveStage {
           pass.wave = wave;
           pass.lens.far_m = min(pass.lens.far_m, std::nextafter(wave.far_m, 0.0F));
           engine_.schedule.draw_splats(culled(pass), target);
-          wave.first_new = pass.candidate_count;
         });
-        wave.near_m = wave.far_m;
+        wave = {.first_new = kMaxCandidates, .near_m = wave.far_m};
         pyramid_.refresh();
         policy_.note_pyramid(builder.plan, kSplats);
       }
@@ -120,9 +119,8 @@ class WaveStage {
       policy_.note_end(builder.plan, kSplats);
     }
     wave.far_m = kInfinity;
-    builder.for_each_pass(kSplats, [&](Pass pass, bool first, bool last) {
+    builder.for_each_pass(kSplats, [&](Pass pass, bool, bool) {
       pass.wave = wave;
-      if (!first || !last) pass.wave.first_new = wave.first_new > 0 ? pass.candidate_count : 0;
       engine_.schedule.draw_splats(culled(pass), target);
     });
   }

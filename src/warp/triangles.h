@@ -20,7 +20,8 @@ struct MaskedSink {
   SL_DEVICE void operator()(bool wanted, int x, int y, float depth_m, int identity) const {
     if (WithMasks && wanted && masked)
       wanted = passes_alpha_mask(lens, draw, Samples<int>{x, y, bit_field(identity, 0, kPrimitiveBits), depth_m});
-    sink(wanted, x, y, depth_m, identity);
+    // Few triangles lie on a pixel, so reading it first would only make each thread wait.
+    if (wanted) sink.likely(x, y, depth_m, identity);
   }
 };
 

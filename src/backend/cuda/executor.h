@@ -16,8 +16,7 @@ class CudaExecutor {
   static constexpr bool kSharesHostMemory = false;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 23;
   static constexpr int kResidentGroups = 1024;
-  static constexpr WaveCosts kWaves{
-      .first_clusters = 512, .growth = 6, .primitives = 2e5, .primitives_per_pixel = 0.03};
+  static constexpr WaveCosts kWaves{.first_clusters = 512, .growth = 6, .discs = 3e5, .discs_per_pixel = 0.05};
 
   CudaExecutor();
 

@@ -17,8 +17,7 @@ namespace scanlight {
 struct CpuExecutor {
   static constexpr bool kSharesHostMemory = true;
   static constexpr std::int64_t kPixelsPerBatch = 1 << 20;
-  static constexpr WaveCosts kWaves{
-      .first_clusters = 24, .growth = 2, .primitives = 1000, .primitives_per_pixel = 0.02};
+  static constexpr WaveCosts kWaves{.first_clusters = 24, .growth = 2, .discs = 200, .discs_per_pixel = 0.01};
 
   const std::atomic<bool>* abandon = nullptr;  ///< See Renderer::watch().
 
