@@ -24,7 +24,7 @@ TEST(Accuracy, ARoomLitFromTheSide) { EXPECT_GT(psnr_against_paths(side_lit_room
 TEST(Accuracy, ARoomLitOnlyByItsCeiling) { EXPECT_GT(psnr_against_paths(indirectly_lit_room(), 32, 2000), 33); }
 TEST(Accuracy, ARoomWithAPointLamp) { EXPECT_GT(psnr_against_paths(point_lit_room(), 48, 200), 33); }
 TEST(Accuracy, ARoomInTheSun) { EXPECT_GT(psnr_against_paths(sunlit_room(), 48, 300), 33); }
-TEST(Accuracy, ABoxOfPoints) { EXPECT_GT(psnr_against_paths(lamp_box(), 64, 200, 0.012), 30); }
+TEST(Accuracy, ABoxOfPoints) { EXPECT_GT(psnr_against_paths(lamp_box(), 48, 600, 0.012), 30); }
 
 }  // namespace
 }  // namespace scanlight::test
