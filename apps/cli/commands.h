@@ -43,7 +43,7 @@ struct Arguments {
 
 /// `lod_limit` is the default for that setting.
 Scene open_scene(const Arguments& arguments, std::optional<std::uint64_t> lod_limit = {});
-/// The default for pictures: full detail needs no levels, which take long to build.
+/// The default for pictures: building a large mesh's levels takes far longer than drawing it whole a few times.
 std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments);
 void refuse_if_empty(const Scene& scene, const Arguments& arguments);
 /// Before the work, which may take long.

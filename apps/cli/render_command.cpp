@@ -109,10 +109,14 @@ Json stats_of(const PosedCamera& view, const Frame& frame) {
 }  // namespace
 
 std::optional<std::uint64_t> usual_lod_limit(const Arguments& arguments) {
+  constexpr std::uint64_t kQuickToBuild = 50'000;
+  if (std::ranges::any_of(arguments.inputs, is_scene_file)) return std::nullopt;
   const Settings settings = arguments.settings.over();
-  const bool full_detail = settings.pixel_error == 0 && settings.min_size == 0;
-  // A scene file's objects may have pixel errors of their own.
-  return full_detail && std::ranges::none_of(arguments.inputs, is_scene_file) ? std::optional(0) : std::nullopt;
+  if (settings.pixel_error == 0 && settings.min_size == 0) return 0;
+  const auto asks_for_levels = [](const auto& given) {
+    return given.first == "pixel_error" || given.first == "min_size";
+  };
+  return std::ranges::any_of(arguments.settings.texts, asks_for_levels) ? std::nullopt : std::optional(kQuickToBuild);
 }
 
 void run_render(const Arguments& arguments) {

@@ -83,8 +83,10 @@ Table<LoadSettings> make_table(const LoadSettings& /*tag*/) {
                {3, 64}),
       field<G>("exclude", &G::exclude, "NAME",
                "Leaves out the mesh nodes of this name, with their children. May be repeated."),
-      field<G>("lod_limit", &G::lod_limit, "COUNT",
-               "A mesh with more triangles gets no levels of detail, and so loads sooner. Default: no limit."),
+      field<G>(
+          "lod_limit", &G::lod_limit, "COUNT",
+          "A mesh with more triangles gets no levels of detail, and so loads sooner. Default: no limit, but 50k for "
+          "a render command with no --pixel-error and no scene file."),
       field<G>("as_collider", &G::as_collider, "on|off", "Loads the collider that a .scan asset holds, in its place."),
   };
   row_of(table, "units").in_range = [](const G& g) { return !g.units || setting_text::metres_in(*g.units); };

@@ -98,9 +98,9 @@ std::vector<std::vector<Draft>> build_mesh_levels(std::vector<Draft>& full_detai
     const Grouping grouping = make_groups(orphans);
     if (grouping.groups.empty()) break;
     // The fewer triangles are left, the more time each may take.
-    const Effort effort = left > options.most_with_care ? Effort::decimate
-                          : left > total / 8            ? Effort::sums
-                                                        : Effort::exact;
+    const Effort effort = left <= total / 8               ? Effort::exact
+                          : left > options.most_with_care ? Effort::decimate
+                                                          : Effort::sums;
     std::vector<Draft> drafts;
     std::vector<std::vector<Float2>> errors;
     std::size_t done = 0;

@@ -86,31 +86,31 @@ class PageWalk::Descent {
                             (selector.depth_m(box.centre_m) + reach_m) * 1.001F);
   }
 
-  /// The branch has its own node, and otherwise what was found for its parent.
-  void enter(const Instance& instance, const Selector& selector, Branch branch) const {
-    const PageBounds& bounds = branch.asset->bounds(branch.node);
+  /// `parent` has the node to enter, and otherwise what was found for the one above.
+  void enter(const Instance& instance, const Selector& selector, const Branch& parent) const {
+    const PageBounds& bounds = parent.asset->bounds(parent.node);
     const bool full_detail =
         selector.pixel_error == 0 && survey_.refinement.min_size_px == 0 && selector.placement.hold_count == 0;
     if (full_detail && bounds.least_error_m > 0) return;
-    if (full_detail && branch.wholly_in_view && !needs_depths_) return pass_through(instance, selector, branch);
+    if (full_detail && parent.wholly_in_view && !needs_depths_) return pass_through(instance, selector, parent);
     if (selector.accepts(bounds.coarsest_parent)) return;
     const CameraBox box = box_of(selector.placement, bounds);
     if (!may_be_in_cut(selector, bounds, box)) return;
 
-    const float parents_near_m = branch.footprint.near_m;
+    Branch branch = parent;
     if (branch.wholly_in_view && !needs_footprints_) {
-      branch.footprint.near_m = Lens::nearest_m(grown_by_reach(instance.appearance, box));
+      if (needs_depths_) branch.footprint.near_m = Lens::nearest_m(grown_by_reach(instance.appearance, box));
     } else {
       branch.footprint = footprint_of(lens_, instance.appearance, box);
       branch.wholly_in_view = branch.wholly_in_view || lens_.sees_all_of(branch.footprint, lens_.picture());
     }
-    branch.footprint.near_m = max(branch.footprint.near_m, parents_near_m);
+    branch.footprint.near_m = max(branch.footprint.near_m, parent.footprint.near_m);
     if (branch.footprint.rect.empty() && !survey_.refinement.by_distance)
       return note(branch.view, Culler::frustum, contents_of(branch));
     pass_through(instance, selector, branch);
   }
 
-  void pass_through(const Instance& instance, const Selector& selector, Branch branch) const {
+  void pass_through(const Instance& instance, const Selector& selector, const Branch& branch) const {
     const IndexRun pages = branch.asset->pages_under(branch.node);
     if (filter_ && !filter_(branch.view, instance, pages))
       return note(branch.view, Culler::visible_set, contents_of(branch));
@@ -123,9 +123,11 @@ class PageWalk::Descent {
     if (branch.node.level == 0)
       return in_view ? found_.pages.push_back(branch) : found_.surroundings.push_back({{branch.asset, pages.first}});
     const IndexRun children = branch.asset->children(branch.node);
-    --branch.node.level;
-    for (branch.node.index = children.first; branch.node.index < children.first + children.count; ++branch.node.index)
-      enter(instance, selector, branch);
+    Branch child = branch;
+    for (std::uint32_t i = 0; i < children.count; ++i) {
+      child.node = {branch.node.level - 1, children.first + i};
+      enter(instance, selector, child);
+    }
   }
 
   static Culled contents_of(const Branch& branch) {

@@ -62,9 +62,9 @@ std::span<const PageWalk::Branch* const> PageWalk::open(int end, const Sieve& si
   const tbb::blocked_range<std::size_t> all(0, branches_.size(), kGrain);
   all.is_divisible() && !survey_.holds_back() ? tbb::parallel_for(all, descend) : descend(all);
 
-  unsorted_.clear();
+  pages_.clear();
   for (Findings& found : findings_) {
-    for (const Branch& page : found.pages) unsorted_.push_back(&page);
+    for (const Branch& page : found.pages) pages_.push_back(&page);
     for (const Branch& branch : found.later) waiting_[slabs_.of(branch.footprint.near_m)].push_back(branch);
     survey_.surroundings.insert(survey_.surroundings.end(), found.surroundings.begin(), found.surroundings.end());
     for (std::size_t view = 0; view < found.culled.size(); ++view) culled[view] += found.culled[view];
@@ -76,15 +76,17 @@ std::span<const PageWalk::Branch* const> PageWalk::open(int end, const Sieve& si
 }
 
 void PageWalk::sort_pages() {
-  std::vector<hwy::uint128_t> keys(unsorted_.size());
-  for (std::size_t i = 0; i < keys.size(); ++i) {
-    const Branch& page = *unsorted_[i];
-    const std::uint64_t slab = is_ordered_by_slab(technique_) ? slabs_.of(page.footprint.near_m) : 0;
-    keys[i] = {.lo = std::uint64_t{page.node.index} << 32 | i,
-               .hi = static_cast<std::uint64_t>(page.view) << 44 | slab << 28 | page.instance};
-  }
+  const bool by_slab = is_ordered_by_slab(technique_);
+  const auto key_of = [&](const Branch* page) {
+    const std::uint64_t slab = by_slab ? slabs_.of(page->footprint.near_m) : 0;
+    return hwy::uint128_t{.lo = std::uint64_t{page->node.index} << 32,
+                          .hi = static_cast<std::uint64_t>(page->view) << 44 | slab << 28 | page->instance};
+  };
+  if (std::ranges::is_sorted(pages_, std::less(), key_of)) return;
+  unsorted_ = pages_;
+  std::vector<hwy::uint128_t> keys(pages_.size());
+  for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = key_of(pages_[i]), keys[i].lo |= i;
   hwy::VQSort(keys.data(), keys.size(), hwy::SortAscending());
-  pages_.resize(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) pages_[i] = unsorted_[static_cast<std::uint32_t>(keys[i].lo)];
 }
 

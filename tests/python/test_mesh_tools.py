@@ -273,9 +273,12 @@ def test_the_command_line_and_python_draw_a_large_mesh_alike(cli):
     scene = sl.Scene()
     scene.add(sl.Mesh(*ball(240)[:2], levels_of_detail=False))
     scene.export("ball.ply")
-    cli("render", "ball.ply", "-o", "cli.png", "--size", "64x64", "--device", "cpu")
     scene = sl.Scene("ball.ply", device="cpu")
-    assert np.array_equal(scene.render(*scene.compose(size=(64, 64))).color, Image.open("cli.png").convert("RGB"))
+    # Unless it is asked for a pixel error, the command builds no levels for so large a mesh.
+    for words, pixel_error in [(["--pixel-error", "1"], 1), ([], 0)]:
+        cli("render", "ball.ply", "-o", "cli.png", "--size", "64x64", "--device", "cpu", "--shadows", "off", *words)
+        frame = scene.render(*scene.compose(size=(64, 64)), pixel_error=pixel_error, shadows=False)
+        assert np.array_equal(frame.color, Image.open("cli.png").convert("RGB"))
 
 
 def test_a_cancelled_run_leaves_no_file():
