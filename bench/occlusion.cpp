@@ -115,6 +115,7 @@ Scene with_ten_times_as_many(const Site& site, const Asset& asset, const Resourc
   });
   std::ranges::stable_sort(places_m, {}, [](const Vec3d& place_m) { return length(place_m); });
   std::vector<Region> boxes;
+  boxes.reserve(places_m.size());
   for (const Vec3d& place_m : places_m)
     boxes.push_back({to_array(to_vec(info.min) + place_m), to_array(to_vec(info.max) + place_m)});
   std::vector<bool> is_seen(boxes.size());
@@ -171,7 +172,7 @@ void time_row(const std::string& row, const fs::path& data, const fs::path& fold
   scenes[1].set_settings(off);
   if (&site != &kOpen) scenes.push_back(with_ten_times_as_many(site, asset, resources));
 
-  const std::vector<Timing> timings = time_scenes(scenes, poses, &site == &kOpen ? 8 : 2);
+  const std::vector<Timing> timings = time_scenes(scenes, poses, &site == &kOpen ? 8 : 1);
   nlohmann::ordered_json line{{"row", row},
                               {"primitives", asset.count() * scenes[0].objects().size()},
                               {"ms", timings[0].median()},

@@ -107,7 +107,7 @@ Frame Scene::render_culling(const PosedCamera& camera, const PosedCamera& observ
   ViewStats stats;
   std::vector<Object> drawn = drawn_objects(state_, camera, with, stats);
 
-  with.up = state_->up(with), with.shadows = false, with.min_size = 0;
+  with.up = state_->up(with), with.shadows = false, with.bounces = 0, with.min_size = 0;
   with.point_budget = with.splat_budget = std::nullopt;
   const Outputs outputs{.range = true};
   Frame frame = render(observer.camera, {&observer.pose, 1}, outputs, with);

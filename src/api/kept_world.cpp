@@ -14,11 +14,12 @@ const std::vector<Object>& Scene::State::movers() {
 }
 
 void Scene::State::update_world(const Settings& with) {
+  const Described last = described.value_or(Described{});
   // Live splats may have changed without a word.
-  const bool looks_hold = described && described->edits.looks == edits->looks && described->settings == with &&
+  const bool looks_hold = described && last.edits.looks == edits->looks && last.settings == with &&
                           world.live.empty() && casters.live.empty();
-  if (looks_hold && described->edits.moves == edits->moves) return;
-  const std::optional<Described> last = std::exchange(described, std::nullopt);
+  if (looks_hold && last.edits.moves == edits->moves) return;
+  described.reset();
   // How the scene's box cuts an object depends on its pose.
   if (!looks_hold || with.clip_box) {
     describe_world(with, world);
@@ -30,13 +31,13 @@ void Scene::State::update_world(const Settings& with) {
   for (World* const one : {&world, &casters}) {
     for (Instance& instance : one->instances) {
       const Object::State& object = objects[instance.object].state();
-      if (object.moved_at > last->edits.moves) instance.world_from_asset = object.world_from_asset(last->up);
+      if (object.moved_at > last.edits.moves) instance.world_from_asset = object.world_from_asset(last.up);
     }
     one->note_change(true);
   }
-  describe_lights(world, last->up);
+  describe_lights(world, last.up);
   if (world.sightlines || sight().sets_are_stale) world.sightlines = find_sightlines(*this, with);
-  described = {with, *edits, last->up};
+  described = {with, *edits, last.up};
 }
 
 }  // namespace scanlight

@@ -18,6 +18,7 @@ std::shared_ptr<const std::vector<Patch>> patches_of(SightState& sight,
 std::vector<Zone> zones_of(Scene::State& scene, Axis up) {
   const SightState& sight = scene.sight();
   std::vector<Zone> zones;
+  zones.reserve(sight.cells.size() + sight.portals.size());
   for (const RoomCell& cell : sight.cells) zones.push_back(zone_of(cell, false));
   for (const Portal& portal : sight.portals) {
     if (portal.open) zones.push_back(zone_of(portal, true));

@@ -22,7 +22,7 @@ struct Hall {
   Maze maze;
   std::vector<Object> things;
   std::vector<Region> boxes;  ///< Of the things.
-  std::optional<EmbreeOracle> walls;
+  std::unique_ptr<EmbreeOracle> walls;
 
   Hall(Scene& scene, std::uint64_t seed, const Vec3d& origin_m) : maze(seed, origin_m) {
     Mesh solid;
@@ -34,7 +34,7 @@ struct Hall {
       }
     }
     scene.add(solid);
-    walls.emplace(solid, origin_m);
+    walls = std::make_unique<EmbreeOracle>(solid, origin_m);
     for (const Mesh& thing : maze.contents) {
       const std::size_t kind = things.size() % 3;
       things.push_back(scene.add(kind == 0   ? Asset(thing)

@@ -1,5 +1,7 @@
 #include "support/sampling.h"
 
+#include <algorithm>
+
 #include "math/color.h"
 #include "math/fast.h"
 #include "math/sh.h"
