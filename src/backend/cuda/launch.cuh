@@ -81,11 +81,17 @@ __global__ void __launch_bounds__(kTileColumns* kTileRows, Kernel::kResidentTile
   if (x < extent.width && y < extent.height) kernel(x, y, 0);
 }
 
+#if __CUDA_ARCH__ == 750
+inline constexpr int kMostResidentThreads = 1024;
+#else
+inline constexpr int kMostResidentThreads = 2048;
+#endif
+
 template <class Kernel>
 constexpr int kLeastResident = 0;
 template <class Kernel>
   requires(Kernel::kLeastResident > 0)
-constexpr int kLeastResident<Kernel> = Kernel::kLeastResident;
+constexpr int kLeastResident<Kernel> = min<int>(Kernel::kLeastResident, kMostResidentThreads / Kernel::kThreads);
 
 template <class Kernel>
 __global__ void __launch_bounds__(Kernel::kThreads, kLeastResident<Kernel>)
