@@ -97,10 +97,10 @@ std::vector<std::vector<Draft>> build_mesh_levels(std::vector<Draft>& full_detai
   for (std::size_t left = total; left > kFewestTriangles;) {
     const Grouping grouping = make_groups(orphans);
     if (grouping.groups.empty()) break;
-    // The fewer triangles are left, the more time each may take.
-    const Effort effort = left <= total / 8               ? Effort::exact
-                          : left > options.most_with_care ? Effort::decimate
-                                                          : Effort::sums;
+    // The fewer triangles are left, the more time each may take. Decimating twice strays so far that distant views draw
+    // four times the triangles.
+    const bool hurries = left > max<std::uint64_t>(options.most_with_care, total / 2);
+    const Effort effort = hurries ? Effort::decimate : left > total / 8 ? Effort::sums : Effort::exact;
     std::vector<Draft> drafts;
     std::vector<std::vector<Float2>> errors;
     std::size_t done = 0;
