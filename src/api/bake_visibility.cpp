@@ -44,7 +44,7 @@ void update_without_sets(Scene::State& scene) {
 Vec3d per(const Vec3d& v) { return {1 / v.x, 1 / v.y, 1 / v.z}; }
 
 VisibleSets::Layout lay_out(const Scene::State& scene, const ViewCells& wanted) {
-  constexpr double kUsualCells = 2000;
+  constexpr double kUsualCells = 500;
   const Axis up = scene.up(scene.settings);
   Box3d region_m;
   if (wanted.view_region) {
@@ -86,6 +86,11 @@ VisibilityReport bake(Scene::State& scene, const std::filesystem::path& path, co
   std::partial_sum(sets.first_pages.begin(), sets.first_pages.end(), sets.first_pages.begin());
   const std::uint64_t pages = sets.first_pages.back();
   const std::vector<Occluder> occluders = occluders_of(scene, scene.settings, true, true);
+  std::map<const PagedAsset*, ClusterBounds> clusters;
+  for (const Instance* instance : instances) {
+    if (!clusters.contains(instance->asset.get()))
+      clusters[instance->asset.get()] = read_cluster_bounds(*instance->asset);
+  }
 
   std::vector<PageSet> block;
   double seen = 0, done = 0;
@@ -97,7 +102,8 @@ VisibilityReport bake(Scene::State& scene, const std::filesystem::path& path, co
                               VisibleSets::kClearanceM);
         PageSet set(pages);
         for (const Instance* instance : instances)
-          view.find_pages(*instance, [&](std::uint32_t page) { set.add(sets.first_pages[instance->object] + page); });
+          view.find_pages(*instance, clusters.at(instance->asset.get()),
+                          [&](std::uint32_t page) { set.add(sets.first_pages[instance->object] + page); });
         return set;
       },
       [&](PageSet set) {

@@ -51,7 +51,7 @@ VisibleSet Scene::visible_from(const Region& region, std::span<const Region> box
     for (const Region& box : boxes) set.boxes.push_back(view.sees({box_of(box)}));
     for (const Instance& instance : state_->world.instances) {
       bool is_seen = false;
-      view.find_pages(instance, [&](std::uint32_t /*page*/) { is_seen = true; });
+      view.find_pages(instance, {}, [&](std::uint32_t /*page*/) { is_seen = true; });
       if (is_seen) set.objects.push_back(state_->objects[instance.object]);
     }
     return set;

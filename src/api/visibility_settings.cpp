@@ -31,7 +31,7 @@ Table<ViewCells> make_table(const ViewCells& /*tag*/) {
       field<G>("view_region", &G::view_region, "MIN,MAX",
                "Where cameras will stand: X,Y,Z twice. Default: the bulk of the scene."),
       field<G>("cell_size", &G::cell_size, "M",
-               "The side of a view cell. Smaller ones hide more. Default: what gives about 2,000 cells.", {1e-6, 1e9}),
+               "The side of a view cell. Smaller ones hide more. Default: what gives about 500 cells.", {1e-6, 1e9}),
       field<G>("cell_height", &G::cell_height, "M", "Default: the side, but at most 1, or an eighth of the region.",
                {1e-6, 1e9}),
   };

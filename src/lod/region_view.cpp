@@ -1,9 +1,23 @@
 #include "lod/region_view.h"
 
+#include <algorithm>
+
 #include "lod/descent.h"
 #include "math/axes.h"
 
 namespace scanlight {
+
+ClusterBounds read_cluster_bounds(const PagedAsset& asset) {
+  constexpr std::uint64_t kMostTriangles = 100'000'000;
+  if (asset.info().kind != Kind::mesh || asset.info().count > kMostTriangles) return {};
+  ClusterBounds bounds(asset.pages().size());
+  for (std::uint32_t index = 0; index < bounds.size(); ++index) {
+    const std::shared_ptr<const Page> page = asset.read(index);
+    std::ranges::transform(std::span(clusters_of(page->data()), asset.pages()[index].cluster_count),
+                           std::back_inserter(bounds[index]), PageBounds::of);
+  }
+  return bounds;
+}
 
 RegionView::RegionView(std::span<const Occluder> occluders, const Box3d& region_m, double margin, double clearance_m) {
   constexpr int kSide = 96, kMostPatches = 400;
@@ -49,10 +63,11 @@ bool RegionView::sees(const ObjectTree::Bounds& bounds) const {
   return false;
 }
 
-void RegionView::find_pages(const Instance& instance, const std::function<void(std::uint32_t)>& visit) const {
+void RegionView::find_pages(const Instance& instance, const ClusterBounds& clusters,
+                            const std::function<void(std::uint32_t)>& visit) const {
   std::array<Placement, kFaces> placements;
   for (int face = 0; face < kFaces; ++face) placements[face] = place(instance, world_from_faces_[face]);
-  const auto is_seen = [&](const PageBounds& bounds, bool& /*settled*/) {
+  const auto is_seen = [&](const PageBounds& bounds) {
     for (int face = 0; face < kFaces; ++face) {
       CameraBox box = grown_by_reach(instance.appearance, box_of(placements[face], bounds));
       // A splat is drawn as the tangent of its projection, which off the axis reaches further than it does.
@@ -61,7 +76,10 @@ void RegionView::find_pages(const Instance& instance, const std::function<void(s
     }
     return false;
   };
-  instance.asset->find_pages(is_seen, visit);
+  instance.asset->find_pages([&](const PageBounds& bounds, bool& /*settled*/) { return is_seen(bounds); },
+                             [&](std::uint32_t page) {
+                               if (clusters.empty() || std::ranges::any_of(clusters[page], is_seen)) visit(page);
+                             });
 }
 
 }  // namespace scanlight

@@ -9,6 +9,11 @@
 
 namespace scanlight {
 
+/// For each page, those of its clusters. Empty unless the asset is a mesh of a size to hold them for: only there do
+/// pages sprawl.
+using ClusterBounds = std::vector<std::vector<PageBounds>>;
+ClusterBounds read_cluster_bounds(const PagedAsset& asset);
+
 class RegionView {
  public:
   /// The last two are as in MapView.
@@ -18,7 +23,8 @@ class RegionView {
 
   bool sees(const ObjectTree::Bounds& bounds) const;
   /// Calls visit(page) for those of an instance's pages, at every level of detail, that it may see.
-  void find_pages(const Instance& instance, const std::function<void(std::uint32_t)>& visit) const;
+  void find_pages(const Instance& instance, const ClusterBounds& clusters,
+                  const std::function<void(std::uint32_t)>& visit) const;
 
  private:
   static constexpr int kFaces = 6;
