@@ -194,7 +194,7 @@ class Exposure {
       double most = max(travel_m / kTravelM, turn * max(camera_.fx, camera_.fy) / kStepPx);
       for (const Object& object : scene_.movers()) {
         const Object::State& state = object.state();
-        if (!state.visible_to().camera) continue;
+        if (!state.trajectory || !state.visible_to().camera) continue;
         const Box3d box_m =
             Affine3d{state.trajectory_from_object * state.data().scale} * state.data().paged->info().bounds_m;
         const auto [moved_m, turned] = change(state.trajectory->state());
