@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
+#include "entry.h"
 #include "io/image/decode.h"
 #include "scenes.h"
 #include "support/rooms.h"
@@ -142,7 +143,9 @@ void time_room(const std::filesystem::path& picture, const Resources& resources)
   scene.render(camera, room.pose()).color.save(picture);
 }
 
-void run(const std::vector<std::string>& words) {
+}  // namespace
+
+int run(const std::vector<std::string>& words) {
   if (words.size() < 2) throw UsageError("give cpu|cuda [box=REFERENCE_FOLDER | gather=SURFELS | room=PICTURE.png]...");
   Resources resources;
   set(resources, "device", words[0]);
@@ -152,16 +155,7 @@ void run(const std::vector<std::string>& words) {
     if (word.starts_with("gather=")) time_gather(std::stod(value), resources);
     if (word.starts_with("room=")) time_room(value, resources);
   }
+  return 0;
 }
 
-}  // namespace
 }  // namespace scanlight::bench
-
-int main(int count, char** words) {
-  try {
-    scanlight::bench::run({words + 1, words + count});
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "scanlight-bench-bleed: %s\n", error.what());
-    return 1;
-  }
-}

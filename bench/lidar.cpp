@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/file.h"
+#include "entry.h"
 #include "math/axes.h"
 #include "scenes.h"
 #include "sensor/lidar_rays.h"
@@ -121,7 +122,9 @@ void write_drive(const std::filesystem::path& folder, std::uint64_t count) {
     poses << fmt::format("{},{},455,{},{}\n", i / 10.0, 440 + 1.5 * i, terrain_height_m(440 + 1.5 * i, 455) + 2, i);
 }
 
-void run(const std::vector<std::string>& words) {
+}  // namespace
+
+int run(const std::vector<std::string>& words) {
   if (words.size() < 3) throw UsageError("give cpu|cuda TRIANGLES FOLDER [mesh|points|splats|drive]...");
   Resources resources;
   set(resources, "device", words[0]);
@@ -143,16 +146,7 @@ void run(const std::vector<std::string>& words) {
     write_file(folder / "lidar.triangles", std::as_bytes(std::span(mesh.triangles)));
     write_file(folder / "lidar.poses", std::as_bytes(std::span(poses)));
   }
+  return 0;
 }
 
-}  // namespace
 }  // namespace scanlight::bench
-
-int main(int count, char** words) {
-  try {
-    scanlight::bench::run({words + 1, words + count});
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "scanlight-bench-lidar: %s\n", error.what());
-    return 1;
-  }
-}

@@ -8,6 +8,7 @@
 
 #include "api/asset_state.h"
 #include "base/file.h"
+#include "entry.h"
 #include "scenes.h"
 #include "support/reference.h"
 
@@ -271,9 +272,11 @@ const std::map<std::string, void (*)(Run&)>& all_rows() {
   return rows;
 }
 
-int run(int count, char** words) {
+}  // namespace
+
+int run(const std::vector<std::string>& words) {
   Options options;
-  CLI::App app("Times rows of the benchmarks.");
+  CLI::App app("Times rows of the benchmarks.", "scanlight-bench");
   app.add_option("ROW", options.rows)->required()->check(CLI::IsMember(all_rows()));
   app.add_option("--data", options.data, "The folder with points/ and splats/.");
   app.add_option("--keep", options.keep, "A folder for pictures, and for the scenes as raw arrays.");
@@ -281,7 +284,7 @@ int run(int count, char** words) {
   app.add_option("--threads", options.threads, "For drawing.");
   app.add_option("--rounds", options.rounds)->check(CLI::PositiveNumber);
   app.add_flag("--quality", options.quality, "Compare splats with the reference renderer.");
-  CLI11_PARSE(app, count, words);
+  CLI11_PARSE(app, std::vector(words.rbegin(), words.rend()));  // It takes them from the back.
   Resources resources;
   set(resources, "threads", options.threads);
   for (const std::string& row : options.rows) {
@@ -295,14 +298,4 @@ int run(int count, char** words) {
   return 0;
 }
 
-}  // namespace
 }  // namespace scanlight::bench
-
-int main(int count, char** words) {
-  try {
-    return scanlight::bench::run(count, words);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "scanlight-bench: %s\n", error.what());
-    return 1;
-  }
-}

@@ -11,6 +11,7 @@
 
 #include "api/asset_state.h"
 #include "api/unpack.h"
+#include "entry.h"
 #include "support/sampling.h"
 
 namespace scanlight::bench {
@@ -192,17 +193,13 @@ void time_row(const std::string& row, const fs::path& data, const fs::path& fold
 }
 
 }  // namespace
-}  // namespace scanlight::bench
 
-int main(int count, char** words) {
-  using namespace scanlight;
-  try {
-    if (count < 5) throw UsageError("give cpu|cuda DATA FOLDER ROW...");
-    Resources resources;
-    set(resources, "device", words[1]);
-    for (int i = 4; i < count; ++i) bench::time_row(words[i], words[2], words[3], resources);
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "scanlight-bench-occlusion: %s\n", error.what());
-    return 1;
-  }
+int run(const std::vector<std::string>& words) {
+  if (words.size() < 4) throw UsageError("give cpu|cuda DATA FOLDER ROW...");
+  Resources resources;
+  set(resources, "device", words[0]);
+  for (const std::string& row : std::span(words).subspan(3)) time_row(row, words[1], words[2], resources);
+  return 0;
 }
+
+}  // namespace scanlight::bench

@@ -8,6 +8,7 @@
 
 #include <ctime>
 
+#include "entry.h"
 #include "io/formats/formats.h"
 #include "meshops/reducer.h"
 #include "support/collector.h"
@@ -133,7 +134,12 @@ void run_case(const std::string& name, const char* variant, const Meshes& meshes
   std::fflush(stdout);
 }
 
-void run(const std::filesystem::path& data, std::vector<std::string> names) {
+}  // namespace
+
+int run(const std::vector<std::string>& words) {
+  if (words.size() < 2) throw std::runtime_error("give the folder of data, and meshes in it");
+  const std::filesystem::path data = words[0];
+  std::vector<std::string> names(words.begin() + 1, words.end());
   const bool alone = std::erase(names, "--alone") > 0;
   for (const std::string& name : names) {
     const Meshes read = read_meshes(data, name);
@@ -149,18 +155,7 @@ void run(const std::filesystem::path& data, std::vector<std::string> names) {
       if (has_more) run_case(label, "shape", shape, share * length(box.size()), alone);
     }
   }
+  return 0;
 }
 
-}  // namespace
 }  // namespace scanlight::bench
-
-int main(int count, char** words) {
-  try {
-    if (count < 3) throw std::runtime_error("give the folder of data, and meshes in it");
-    scanlight::bench::run(words[1], {words + 2, words + count});
-    return 0;
-  } catch (const std::exception& error) {
-    std::fprintf(stderr, "scanlight-bench-reduce: %s\n", error.what());
-    return 1;
-  }
-}
