@@ -43,13 +43,4 @@ std::uint64_t fingerprint_of(const Instance& instance) {
       .value();
 }
 
-std::uint64_t geometry_fingerprint(const Scene::State& scene, const Settings& settings) {
-  const Axis up = scene.up(settings);
-  Fingerprint print;
-  for (const Object& object : scene.objects)
-    print.add(fingerprint_of(scene.lidar_instance(object.state(), settings, up)),
-              object.state().settings.visible_to.camera);
-  return print.value();
-}
-
 }  // namespace scanlight

@@ -31,7 +31,4 @@ inline std::uint64_t fingerprint_of(const Asset::State& asset) { return fingerpr
 /// Of an asset, its pose, its clip, and the size and opacity of its points or splats.
 std::uint64_t fingerprint_of(const Instance& instance);
 
-/// That of every object as it stands now, and whether cameras see it. No light, colouring or camera changes it.
-std::uint64_t geometry_fingerprint(const Scene::State& scene, const Settings& settings);
-
 }  // namespace scanlight

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "lod/page_walk.h"
+
 namespace scanlight {
 
 void hold_back(Residency& residency, const Instance& instance, const Selector& selector, std::vector<Detail>& holds) {
@@ -13,7 +15,7 @@ void hold_back(Residency& residency, const Instance& instance, const Selector& s
 
   bool needed = false;
   const auto wanted = [&](const PageBounds& bounds, bool& /*settled*/) {
-    const CameraBox box = placement.box_in_camera(bounds.box.low, cast<float>(bounds.box.size()), bounds.margin_m);
+    const CameraBox box = box_of(placement, bounds);
     needed = !selector.accepts(bounds.coarsest_parent) && !footprint_of(lens, instance.appearance, box).rect.empty();
     return needed || (lens.perspective && !turned.accepts(bounds.coarsest_parent));
   };
